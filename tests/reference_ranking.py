@@ -116,7 +116,8 @@ def default_scores(numbers, weights, cost):
     }
     scores = np.zeros(len(numbers))
     for j, x in enumerate(numbers.T):
-        sizes = sorted((abs(row[j]) for row in front if np.isfinite(row[j])), reverse=True)
+        worst = min(row[j] for row in front if np.isfinite(row[j]))
+        sizes = sorted((abs(max(row[j], worst)) for row in front), reverse=True)
         m = max(sizes[(len(sizes) + 1) // 4], sizes[0] / 1000)
         scores += weights[j] * np.nan_to_num(m / (x + m) if cost[j] else x / (x + m))
     return scores

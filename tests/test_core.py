@@ -6,7 +6,7 @@ from reference_evidence import as_dict, as_dicts, problems, quick
 
 import evidential as ev
 from evidential.core import divergence
-from evidential.core.dempster import conflict, conjunction, dempster, self_combination
+from evidential.core.dempster import conflict, conjunction, dempster, self_combination, unchanged
 from evidential.core.evidence import Evidence, belief, commonality, discount, plausibility
 
 
@@ -65,7 +65,7 @@ def test_with_and_without_the_kernel_agree(hypotheses):
     sets = rng.choice(2**hypotheses - 1, 300 if hypotheses == 9 else 9, replace=False) + 1
     masses = rng.dirichlet(np.ones(len(sets)), (3, 4))
     batch = Evidence(tuple(map(str, range(hypotheses))), tuple(sets.tolist()), masses)
-    (fused, agreement), (by_logs, same) = conjunction(batch), conjunction(batch, kernel=False)
+    (fused, agreement), (by_logs, same) = conjunction(batch), conjunction(batch, unchanged)
     assert by_logs.masses == pytest.approx(fused.masses, abs=1e-12)
     assert same == pytest.approx(agreement)
 

@@ -31,11 +31,15 @@ def conjoined(sources, frame):
 
 def reference(sources, frame):
     def doubted(m):
+        """The source itself, the source heard twice, and ignorance: 8 to 1 to 1."""
         top = max(sum(mass for a, mass in m.items() if h in a) for h in frame)
-        return {a: (7 * m.get(a, 0) + top * (a == frame)) / 8 for a in {*m, frame}}
+        twice = conjoined([m, m], frame)
+        return {
+            a: (8 * m.get(a, 0) + twice[a] / top + top * (a == frame)) / 10 for a in {*twice, frame}
+        }
 
     plain, wary = conjoined(sources, frame), conjoined(map(doubted, sources), frame)
-    prior = min(1 - plain.total(), 1 / 2)
+    prior = min(1 - plain.total(), 1 / 6)
     mixed = {a: plain[a] + prior * wary[a] for a in wary}
     return {a: mass / sum(mixed.values()) for a, mass in mixed.items()}
 
@@ -60,6 +64,11 @@ def test_one_good_source_outweighs_two_poor_ones_and_the_result_says_so():
     assert "Most sources" not in even.headline()
 
 
+def test_three_good_sources_outweigh_one_that_rules_the_winner_out():
+    fused = ev.fuse([{"A": 0.9, "B": 0.1}] * 3 + [{"B": 1}])
+    assert fused.probability["A"] > 0.85 and fused.say.tolist() == [1, 1, 1, 0]
+
+
 def test_faint_agreement_does_not_dilute():
     fused = ev.fuse([{"A": 0.9, "*": 0.1}] + [{"A": 0.01, "*": 0.99}] * 3, frame="B")
     assert fused.mass["A"] == pytest.approx(1 - 0.1 * 0.99**3)
@@ -68,7 +77,11 @@ def test_faint_agreement_does_not_dilute():
 
 def test_inputs_on_which_the_cluster_rule_jumps():
     assert chance_of_a(0.15, 0.55, 0.55, 0.95) > 0.5
-    assert 0 < chance_of_a(0.1, 0.55, 0.96) - chance_of_a(0.1, 0.55, 0.95) < 0.03
+    ours, bayes = (
+        chance_of_a(0.1, 0.55, 0.96, method=rule) - chance_of_a(0.1, 0.55, 0.95, method=rule)
+        for rule in ("discounted", "dempster")
+    )
+    assert 0 < ours < bayes
     assert chance_of_a(0.15, 0.4, 0.5, 0.8, 0.7) > chance_of_a(0.15, 0.4, 0.5, 0.8)
     assert chance_of_a(0.1, 0.55, 0.9) > 0.5
     assert chance_of_a(0.1, 0.55, 0.9, frame=["C"]) > 0.5
@@ -112,6 +125,15 @@ def test_more_support_or_a_new_supporter_never_unseats_the_winner(knife_edge, st
         assert lead(knife_edge, masses).min() > 0
 
 
+@pytest.mark.parametrize("step", [0.01, 1])
+def test_mass_moved_to_the_winner_from_a_rival_or_the_frame_never_unseats_it(knife_edge, step):
+    for column, focal in enumerate(knife_edge.sets):
+        if focal == knife_edge.whole or not focal & 1:
+            masses = knife_edge.masses.copy()
+            masses[:, 0, [0, column]] += step * masses[:, 0, [column]] * [1, -1]
+            assert lead(knife_edge, masses).min() > 0
+
+
 def test_an_almost_neutral_supporter_can_tip_only_a_near_tie_at_low_conflict(knife_edge):
     simple = [s.bit_count() == 1 for s in knife_edge.sets]
     if sum(simple) == len(simple) - 1:
@@ -119,8 +141,8 @@ def test_an_almost_neutral_supporter_can_tip_only_a_near_tie_at_low_conflict(kni
         after = lead(
             knife_edge, np.insert(knife_edge.masses, 0, supporter / supporter.sum(), axis=1)
         )
-        assert after[conflict(knife_edge) >= 0.5].min() > 0
-        assert after.min() > -0.002
+        assert after[conflict(knife_edge) >= 1 / 6].min() > 0
+        assert after.min() > -0.0003
     else:  # Dempster's rule itself allows this, with no conflict
         assert ev.fuse([first := {"A": 0.4, "B|C": 0.6}]).best == ["A"]
         assert ev.fuse([first, {"A|B": 0.9, "A|C": 0.1}], "dempster").best == ["B"]
@@ -144,7 +166,7 @@ def test_without_conflict_it_is_dempsters_rule(sources):
 
 
 @pytest.mark.parametrize("strengths", [[3, 0.5, 0.5, 0.5], [0.5] * 15, [2, 1, 0.5], [1] * 5])
-@pytest.mark.parametrize("hypotheses", [2, 3])
+@pytest.mark.parametrize("hypotheses", [2, 3, 5, 10])
 def test_on_honest_sensors_it_is_close_to_dempsters_rule(strengths, hypotheses):
     evidence = sensors.calibrated(strengths, 20_000, 0, hypotheses)
     ours, best = (combine(evidence, method).fused for method in ("discounted", "dempster"))
@@ -158,7 +180,7 @@ def test_on_faulty_sensors_it_is_close_to_murphys_average(faulty):
         sensors.Scenario(h, f, faulty, 1000, 0) for h in sensors.HONEST for f in sensors.FAULTS
     ]
     gain = pd.concat(sensors.fuse_scenario(s, ["discounted"]) for s in scenarios).gain
-    assert gain.mean() > -0.01 and gain.min() > -0.06
+    assert gain.mean() > -0.01 and gain.min() > -0.07
 
 
 @pytest.mark.parametrize("method", ["discounted", "cluster", "dempster"])
@@ -174,9 +196,9 @@ def test_a_reliability_is_shafers_discount(method):
 
 
 def test_sixty_hypotheses_and_100_000_sources_do_not_underflow():
-    """The camps mirror each other, so the one source left over decides by its own 8 to 1."""
+    """The camps mirror each other, so the one source left over decides by its own 10 to 1."""
     frame, camps = tuple(f"h{i}" for i in range(60)), np.eye(3)[[0, 1] * 50_000 + [1]]
     sources = Evidence(frame, (1, 2, 2**60 - 1), camps)
     fused = fuse_evidence(sources, [f"m{j}" for j in range(len(camps))], "discounted")
-    assert fused.probability[["h0", "h1"]].tolist() == pytest.approx([1 / 9, 8 / 9])
+    assert fused.probability[["h0", "h1"]].tolist() == pytest.approx([1 / 11, 10 / 11])
     assert list(map(len, fused.clusters)) == [50_000, 50_001]

@@ -140,6 +140,18 @@ def test_hiding_the_worst_cell_does_not_help(seed):
 
 
 @seeded
+@pytest.mark.parametrize("cost", [[], ["x"]])
+def test_hiding_any_cell_of_a_long_tailed_column_takes_no_points_from_a_rival(seed, cost):
+    rng = np.random.default_rng(seed)
+    rising = np.arange(10.0, 10 + rng.integers(3, 12))  # with its reverse, no row is dominated
+    table = pd.DataFrame({"x": rng.lognormal(0, 1.5, len(rising)), "y": rising, "z": rising[::-1]})
+    before = rank(table, cost=cost).points.x.sort_index()
+    for row in table.index:
+        after = rank(table.assign(x=table.x.drop(row)), cost=cost).points.x.sort_index()
+        assert after[str(row)] == 0 and (after >= before).drop(str(row)).all()
+
+
+@seeded
 def test_a_row_is_named_exactly_if_the_best_known_value_would_put_it_first(seed):
     table, options = awkward(np.random.default_rng(seed), rows=4)
     known = table.c0[1:]

@@ -1,6 +1,7 @@
 """Dempster's rule as a product of commonalities, for batches and for any number of sources."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _SLICE = 2**18  # the same for numpy
 _LONG = 2**28  # additions past which numpy takes over, since Ctrl-C cannot interrupt the kernel
 
 Indices = NDArray[np.uint32]
+Change = Callable[[Array], Array]  # of the sources' commonalities (sets, problems, sources)
 
 
 class Lattice(NamedTuple):
@@ -134,7 +136,7 @@ def _product(masses: Array, columns: Indices, steps: Indices, sets: int) -> Arra
     return product
 
 
-def _scaled_product(masses: Array, reach: Lattice) -> tuple[Array, Array]:
+def _scaled_product(masses: Array, reach: Lattice, each: Change) -> tuple[Array, Array]:
     """The same by logarithms, over each problem's largest value; and that value's logarithm."""
     problems, sources, focal = masses.shape
     logs, scale = np.zeros((len(reach.sets), problems)), np.zeros(problems)
@@ -144,28 +146,34 @@ def _scaled_product(masses: Array, reach: Lattice) -> tuple[Array, Array]:
         for start in progress(range(0, sources, width), "combining the sources"):
             part = masses[:, start : start + width]
             q = np.tensordot(inside, part, (1, 2)) if few else _commonalities(part, reach)
-            logs += np.log(q).sum(axis=-1)
+            logs += np.log(each(q)).sum(axis=-1)
             top = logs.max(axis=0)
             logs, scale = logs - top, scale + top
     return np.exp(logs), scale
 
 
-def conjunction(sources: Evidence, kernel: bool = True) -> tuple[Evidence, Array]:
+def unchanged(q: Array) -> Array:
+    """The commonalities as they are."""
+    return q
+
+
+def conjunction(sources: Evidence, each: Change | None = None) -> tuple[Evidence, Array]:
     """Dempster's rule over the axis of sources, and log(1 - K); NaN masses if K is total.
 
-    Without the `kernel` nothing is compiled, which is quicker at first and slower on batches.
+    `each` changes every source's commonalities first. With it nothing is compiled, which is quicker
+    at first and slower on batches.
     """
     reach, masses = lattice(sources.sets, len(sources.frame)), sources.batch
     product, scale = np.zeros((len(reach.sets), len(masses))), np.zeros(len(masses))
-    if kernel and masses.shape[1] * len(reach.steps) < _LONG:
+    if each is None and masses.shape[1] * len(reach.steps) < _LONG:
         product = compiled(_product)(masses, reach.columns, reach.steps, len(reach.sets))
     if len(tiny := np.flatnonzero(product.max(axis=0) < _NEAR_UNDERFLOW)):
-        product[:, tiny], scale[tiny] = _scaled_product(masses[tiny], reach)
+        product[:, tiny], scale[tiny] = _scaled_product(masses[tiny], reach, each or unchanged)
     total, shape = _to_masses(product, reach), sources.masses.shape[:-2]
     with np.errstate(divide="ignore"):
         agreement = np.fmax(np.log(total) + scale, -np.inf).reshape(shape)
     fused = Evidence(sources.frame, reach.sets, product.T.reshape(*shape, len(reach.sets)))
-    return fused, np.where(agreement > -_ROUNDING, 0, agreement)
+    return fused, np.where(abs(agreement) < _ROUNDING, 0, agreement)
 
 
 def dempster(sources: Evidence) -> Evidence:
@@ -183,7 +191,7 @@ def dempster(sources: Evidence) -> Evidence:
 
 def conflict(sources: Evidence) -> Array:
     """K, the mass that the unnormalised combination puts on the empty set (Eq. 7): (...)."""
-    return 1 - np.exp(conjunction(sources, kernel=False)[1])
+    return 1 - np.exp(conjunction(sources, unchanged)[1])
 
 
 def self_combination(m: Evidence, copies: ArrayLike) -> Evidence:

@@ -12,13 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidential.core import CORES, in_threads, progress
-from evidential.core.dempster import conflict, conjunction, lattice, self_combination
+from evidential.core.dempster import conflict, conjunction, lattice, self_combination, unchanged
 from evidential.core.divergence import bjs, jousselme, rb_divergence
 from evidential.core.evidence import (
     Array,
     Evidence,
     deng_entropy,
-    discount,
     most_probable,
     plausibility,
 )
@@ -31,7 +30,8 @@ if TYPE_CHECKING:
 Method = str | Callable[..., Mapping[frozenset, float]]
 
 ORDERS = ("farthest", "arrival")
-DOUBT = 1 / 8  # the share of a doubted source that is set aside
+DOUBT = 1 / 10  # a doubted source is at most 10 to 1 against any hypothesis
+ODDS = 1 / 6  # of doubt against belief, before the sources are compared; less if K is less
 MAX_SOURCES = 5000  # for the rules that compare every pair of sources
 MAX_FOCAL_SETS = 5000  # for those that compare every pair of focal sets too
 MAX_TERMS = 2 * 10**9  # in the sums that compare the sources: 10 to 20 seconds
@@ -55,32 +55,35 @@ def _shares(support: NDArray[Any]) -> tuple[Array, NDArray[np.int64]]:
     return support / np.where(total > 0, total, 1), np.broadcast_to(-1, support.shape)
 
 
+def doubted(q: Array) -> Array:
+    """Commonalities (sets, ...), raised the more the farther they lie below the source's top."""
+    top = q.max(axis=0)
+    return q + DOUBT * (top - q) ** 2 / top
+
+
 def discounted(sources: Evidence) -> Combination:
     """Dempster's rule on the sources and on doubted ones, mixed by how well each lot agrees."""
-    added = DOUBT * plausibility(sources).max(axis=-1)  # to the frame
-    total = 1 - DOUBT + added
-    wary, wary_agreement = conjunction(discount(sources, (1 - DOUBT) / total), kernel=False)
-    plain, agreement = conjunction(sources, kernel=False)
-    gain = wary_agreement + np.log(total).sum(axis=-1) - agreement
-    share = _chance_of_doubt(1 - np.exp(agreement), gain)[..., None]
-    masses = share * wary.masses + (1 - share) * np.nan_to_num(plain.on(wary.sets).masses)
+    sources = sources.on(dict.fromkeys([*sources.sets, sources.whole]))  # doubt goes to the frame
+    plain, agreement = conjunction(sources, unchanged)
+    wary, wary_agreement = conjunction(sources, doubted)
+    share = _chance_of_doubt(1 - np.exp(agreement), wary_agreement - agreement)[..., None]
+    masses = share * wary.masses + (1 - share) * np.nan_to_num(plain.masses)
     return Combination(replace(wary, masses=masses), *_shares(sources.informative))
 
 
 def _chance_of_doubt(clash: Array, gain: Array) -> Array:
-    """Bayes's rule: prior odds of K, up to 1/2, times exp(gain), as a probability."""
-    prior = np.minimum(clash, 1 / 2)
+    """Bayes's rule: prior odds of K, up to `ODDS`, times exp(gain), as a probability."""
+    prior = np.minimum(clash, ODDS)
     return prior / (prior + np.exp(-gain))
 
 
 def trust(sources: Evidence, fused: Evidence) -> Array:
     """The chance that `discounted` took each source at its word, if the winner is true."""
-    allowed = plausibility(sources)
-    kept = (1 - DOUBT) * allowed[:, most_probable(fused)]
-    kept /= kept + DOUBT * allowed.max(axis=-1, keepdims=True)
+    allowed = plausibility(sources).T
+    kept = (allowed / doubted(allowed))[most_probable(fused)].T
     with np.errstate(divide="ignore"):
-        doubted = _chance_of_doubt(conflict(sources), np.log((1 - DOUBT) / kept).sum(axis=0))
-    return (1 - doubted * (1 - kept)).mean(axis=1) * sources.informative
+        doubt = _chance_of_doubt(conflict(sources), -np.log(kept).sum(axis=0))
+    return (1 - doubt * (1 - kept)).mean(axis=1) * sources.informative
 
 
 def _dempster(sources: Evidence) -> Combination:
