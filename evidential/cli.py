@@ -261,8 +261,4 @@ def _typed(sheet: Any, value: Any) -> Any:
 
 
 def _write_tex(result: Any, path: Path) -> None:
-    from evidential.fusion.result import latex
-
-    own = hasattr(result, "to_latex")
-    text = result.to_latex() if own else "\n".join(map(latex, result.tables().values()))
-    path.write_text(text, encoding="utf-8")
+    path.write_text(result.to_latex(), encoding="utf-8")

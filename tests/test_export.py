@@ -1,20 +1,31 @@
 """Writing result tables."""
 
-from types import SimpleNamespace
-
 import openpyxl
 import pandas as pd
 import pytest
 
+import evidential as ev
 from evidential import InputError, cli
+from evidential.display import Report
 
 NAMES = ["=SUM(1)", "007", "@x", "<b>Zürich", "#N/A"]
 TABLE = pd.DataFrame({"rank": range(1, 6), "=x": [-0.5, 1, 2, 3, None]}, pd.Index(NAMES, name="n"))
 
 
+class Tables(Report):
+    def __init__(self, tables):
+        self.given = tables
+
+    def headline(self):
+        return ""
+
+    def tables(self):
+        return self.given
+
+
 def write_tables(tables, path, source):
     cli.check_output(path, [source])
-    cli.write_result(SimpleNamespace(tables=lambda: tables), path)
+    cli.write_result(Tables(tables), path)
 
 
 @pytest.fixture
@@ -81,3 +92,20 @@ def test_latex_holds_every_table_with_names_escaped(tmp_path, source):
     write_tables(tables, tmp_path / "out.tex", source)
     text = (tmp_path / "out.tex").read_text("utf-8")
     assert text.count(r"\begin{tabular}") == 2 and r"R\&D" in text and r"\input" not in text
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        lambda: ev.fuse("data/samples/sensors.csv"),
+        lambda: ev.rank("data/samples/suppliers.csv"),
+        lambda: ev.classify("data/iris.csv", "class", masses="gaussian", folds=2),
+        lambda: ev.fuse_many({"a": [[0.9, 0.1], [0.2, 0.8]], "b": [[0.7, 0.3], [0.4, 0.6]]}),
+    ],
+    ids=["fuse", "rank", "classify", "fuse_many"],
+)
+def test_every_result_says_what_was_read_and_gives_its_tables_in_latex(answer):
+    result = answer()
+    assert result.read.startswith("Read ") and str(result).startswith(result.read)
+    assert result.to_dict()["read"] == result.read
+    assert result.to_latex().count(r"\begin{tabular}") == len(result.tables())

@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from evidential.classification.estimator import EvidentialClassifier
-from evidential.display import Report
+from evidential.display import PALETTE, Report, figure, listing, plain
 from evidential.errors import InputError
 from evidential.files.labelled import Labelled, read_labelled
 from evidential.files.table import Source
@@ -40,6 +40,11 @@ class Classification(Report):
     data: Labelled
 
     @property
+    def read(self) -> str:
+        """What was read."""
+        return self.data.read
+
+    @property
     def best(self) -> list[str]:
         """The methods with the highest accuracy."""
         return self.table.index[self.table["accuracy"] == self.table["accuracy"].max()].tolist()
@@ -51,9 +56,9 @@ class Classification(Report):
         if self.data.subjects is not None:
             notes.append(f"Rows with the same {self.data.subjects.name!r} share a fold.")
         if rows := self.data.unlabelled:
-            notes.append(f"Left out {len(rows):,} row(s) without a class: {_some(rows)}.")
+            notes.append(f"Left out {len(rows):,} row(s) without a class: {listing(rows)}.")
         if rare := self.classes.index[self.classes["rows"] < 5].tolist():
-            notes.append(f"Fewer than 5 rows, too few to learn or judge well: {_some(rare)}.")
+            notes.append(f"Fewer than 5 rows, too few to learn or judge well: {listing(rare)}.")
         return notes
 
     def headline(self) -> str:
@@ -61,7 +66,7 @@ class Classification(Report):
         accuracy, top = self.table["accuracy"], self.table.iloc[0]
         near = accuracy.index[accuracy >= top["accuracy"] - top["standard_error"]].drop(self.best)
         lines = [
-            self.data.read,
+            self.read,
             *(note for note in self.notes if not note.startswith("Left out")),  # `read` has those
             f"Predicting {self.data.target!r} ({len(self.classes)} classes), in "
             f"{self.predictions['fold'].max()} folds.",
@@ -79,7 +84,7 @@ class Classification(Report):
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
         return {
-            "read": self.data.read,
+            "read": self.read,
             "best": self.best,
             "table": self.table.to_dict("index"),
             "classes": self.classes.to_dict("index"),
@@ -90,8 +95,6 @@ class Classification(Report):
 
     def plot(self) -> "Figure":
         """Each method's accuracy, with one standard error to either side."""
-        from evidential.display import PALETTE, figure, plain
-
         with figure(6, 3.2) as fig:
             axes = fig.subplots()
             shown = self.table.drop("commonest class")
@@ -103,10 +106,6 @@ class Classification(Report):
             axes.set_xlabel("accuracy on held-out rows, ± one standard error")
             axes.set_title(f"Predicting {plain(self.data.target)}: fusion rules in blue")
         return fig
-
-
-def _some(items: list[Any]) -> str:
-    return ", ".join(map(str, items[:8])) + ", ..." * (len(items) > 8)
 
 
 def classify(

@@ -32,6 +32,13 @@ _IGNORANCE = re.compile(
     r"onbekend|incert|inconnu|desconoc|niepewn|неопредел)\w*|wei(ss|ß) nicht|ne sait? pas|no s[eé]|"
     r"不[确確][定実].?|未知|不知道|不明|全集)\W*"
 )
+WIDE = (
+    "there seems to be a column of votes for each source. Give one vote a row, under the headings "
+    "problem, source, vote; from a DataFrame with the problems as its index, that is "
+    "table.stack().rename_axis(['problem', 'source']).reset_index(name='vote')"
+)
+_SAY_SO = "say so with names= or --names"
+_SOURCE = "worker|source|sensor"
 
 Sources: TypeAlias = Source | Sequence[Mapping[Any, float]] | Mapping[str, Mapping[Any, float]]
 
@@ -84,8 +91,10 @@ def read_reports(source: Source, by: Any = None, frame: Any = None, **reading: A
         raise table.error("expected columns for the problem, the source, and its vote or masses")
     stated, voted = table.find(table.names) if table.names else None, len(table.header) == 3
     problem = _key(table, "task|item|problem", stated) if by is None else table.find(by)
-    who = _key(table, "worker|source|sensor", problem) if stated is None else stated
+    who = _key(table, _SOURCE, problem) if stated is None else stated
     table = _one_spelling(table, range(3) if voted else [problem, who], problem)
+    if stated is None:
+        _check_shape(table, problem, who)
     if voted and (silent := _empty(table.columns[3 - problem - who])).any():
         table = table.take(~silent)
     for j in problem, who:
@@ -101,6 +110,26 @@ def read_reports(source: Source, by: Any = None, frame: Any = None, **reading: A
     read = table.describe(f"{counted(len(table), 'vote' if voted else 'report')}, with {where}")
     evidence = None if voted else _evidence(rest, frame, keys[1], by_row=False)[0]
     return Reports(*keys, rest.columns[0] if voted else None, evidence, read)
+
+
+def _check_shape(table: Table, problem: int, source: int) -> None:
+    """Refuse a table whose would-be sources are votes, as where each source has a column."""
+    head = [texts(cells[:200]) for cells in table.columns]
+    headed = re.fullmatch(_SOURCE, table.header[source], re.I)
+    rest = [j for j in range(len(head)) if j not in (problem, source)]
+    names, votes = [*filter(None, head[source])], {text for j in rest for text in head[j]}
+    like_votes = 2 * sum(name in votes for name in names) >= len(names)
+    if headed and not like_votes:
+        return
+    keys = pd.DataFrame({j: table.columns[j] for j in (problem, source, rest[0])})
+    alone = keys[problem].is_unique and (like_votes or keys[source].nunique() > 1)
+    repeats = keys.duplicated([problem, source]).mean() > 0.2
+    # Numbered sources may coincide with numbered votes, but each reports once on a problem.
+    numbered = "".join(names).isdecimal() and (headed or set(head[problem]) - votes and not repeats)
+    if alone or (like_votes and not numbered):
+        raise table.error(f"{WIDE}. If this column does name the sources, {_SAY_SO}", column=source)
+    if repeats and len(rest) == 1 and not headed and not keys.duplicated([problem, *rest]).any():
+        raise table.error(f"if this column names the sources, {_SAY_SO}", column=rest[0])
 
 
 def read_truth(source: Source) -> dict[Any, Any]:

@@ -11,11 +11,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from evidential.core.evidence import Array, Evidence, pignistic
-from evidential.display import PALETTE, Report, figure, plain
+from evidential.display import PALETTE, Report, figure, labels, listing
 from evidential.errors import InputError, LimitError, TotalConflictError
-from evidential.files import listed, texts
-from evidential.files.sources import SUM_TOLERANCE, Reports, read_reports, read_truth
-from evidential.files.table import Table, counted, read_table
+from evidential.files import listed
+from evidential.files.sources import SUM_TOLERANCE, WIDE, Reports, read_reports, read_truth
+from evidential.files.table import counted
 from evidential.fusion.learned import MIN_PROBLEMS, Integers, Log, leaders, learn
 from evidential.fusion.rules import RULES, Method, combine, name_of
 
@@ -24,12 +24,6 @@ if TYPE_CHECKING:
 
 MAX_CELLS = 10**8  # reports times hypotheses; and 5 times the cells of the confusion tables
 MAX_BARS = 40
-WIDE = (
-    "there seems to be a column of votes for each source. Give one vote a row, under the headings "
-    "problem, source, vote; from a DataFrame with the problems as its index, that is "
-    "table.stack().rename_axis(['problem', 'source']).reset_index(name='vote')"
-)
-_SAY_SO = "say so with names= or --names"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,14 +48,14 @@ class Fusions(Report):
             f"{self.method}). The answers' mean probability is {problems.probability.mean():.2f}.",
         ]
         if len(tied := problems.index[problems.tied]):
-            lines.append(f"Tied, so that the best is only the first of equals: {_some(tied)}.")
+            lines.append(f"Tied, so that the best is only the first of equals: {listing(tied)}.")
         if trusted.nunique() > 1:
             lines.append(
                 f"Most reliable: {trusted.idxmax()}, right {trusted.max():.0%} of the time. "
                 f"Least: {trusted.idxmin()}, {trusted.min():.0%}."
             )
         copies = sorted((c for c in self.clusters if len(c) > 1), key=len, reverse=True)
-        lines += [f"These err together and count once: {_some(c)}." for c in copies[:5]]
+        lines += [f"These err together and count once: {listing(c)}." for c in copies[:5]]
         return "\n".join(lines)
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -97,7 +91,7 @@ class Fusions(Report):
                 colour = PALETTE[(k - 1) % 7] if k else "0.75"
                 label = f"cluster {k}" if k else "on its own"
                 left.barh(group.index, group.reliability, color=colour, label=label)
-            left.set_yticks(bars.index, [plain(name, 24) for name in shown.index])
+            left.set_yticks(bars.index, labels(shown.index, 24))
             busiest = f" (the {len(shown)} busiest of {len(sources):,})" * (len(sources) > MAX_BARS)
             left.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), title="Whom to trust" + busiest)
             left.set_xlabel("reliability: the expected share of right reports")
@@ -105,10 +99,6 @@ class Fusions(Report):
             right.hist(problems.probability, np.linspace(0, 1, 21), color="0.45")
             right.set(title="How sure", xlabel="probability of the best answer", ylabel="problems")
         return picture
-
-
-def _some(names: Any) -> str:
-    return ", ".join(map(str, names[:6])) + f" and {len(names) - 6:,} more" * (len(names) > 6)
 
 
 def _positions(values: Any, names: pd.Index) -> Integers:
@@ -149,7 +139,7 @@ def _from_tables(tables: Mapping[Any, Any], frame: Any) -> tuple[Reports, pd.Ind
         row = int(wrong.argmax())
         raise InputError(
             f"source {names[row]}, problem {long.index[row]}: probabilities must be at least 0 and "
-            f"sum to 1, and these are {_some(long.iloc[row].tolist())}"
+            f"sum to 1, and these are {listing(long.iloc[row].tolist())}"
         )
     long = long.reindex(columns=list(dict.fromkeys([*(frame or ()), *long])), fill_value=0)
     evidence = _singletons(long.columns, long.to_numpy() / long.to_numpy().sum(1, keepdims=True))
@@ -164,29 +154,6 @@ def _singletons(hypotheses: pd.Index, masses: Array) -> Evidence:
     )
 
 
-def _check_shape(table: Table, by: Any) -> None:
-    """Refuse a table whose would-be sources are votes, as where each source has a column."""
-    titles, head = [*map(str.lower, table.header)], [texts(c[:200]) for c in table.columns]
-    usual = [j for j, title in enumerate(titles) if title in ("task", "item", "problem")]
-    problem = [*usual, 0][0] if by is None else table.find(by)
-    rest = [j for j in range(len(titles)) if j != problem]
-    headed = [j for j in rest if titles[j] in ("worker", "source", "sensor")]
-    rest.remove(source := [*headed, *rest][0])
-    names, votes = [*filter(None, head[source])], {text for j in rest for text in head[j]}
-    like_votes = 2 * sum(name in votes for name in names) >= len(names)
-    if headed and not like_votes:
-        return
-    keys = pd.DataFrame({j: table.columns[j] for j in (problem, source, rest[0])})
-    alone = keys[problem].is_unique and (like_votes or keys[source].nunique() > 1)
-    repeats = keys.duplicated([problem, source]).mean() > 0.2
-    # Numbered sources may coincide with numbered votes, but each reports once on a problem.
-    numbered = "".join(names).isdecimal() and (headed or set(head[problem]) - votes and not repeats)
-    if alone or (like_votes and not numbered):
-        raise table.error(f"{WIDE}. If this column does name the sources, {_SAY_SO}", column=source)
-    if repeats and len(rest) == 1 and not headed and not keys.duplicated([problem, *rest]).any():
-        raise table.error(f"if this column names the sources, {_SAY_SO}", column=rest[0])
-
-
 def _read(reports: Any, by: Any, frame: Any, **reading: Any) -> tuple[Reports, Integers, pd.Index]:
     """The reports, each one's row of their `evidence`, and the hypotheses in their own type."""
     frame = frame.tolist() if isinstance(frame, np.ndarray) else frame
@@ -196,12 +163,7 @@ def _read(reports: Any, by: Any, frame: Any, **reading: Any) -> tuple[Reports, I
             raise InputError(f"{given[0]}= is no option for a dict of probability tables")
         table, hypotheses = _from_tables(reports, declared)
         return table, np.arange(len(table.problems)), hypotheses
-    if isinstance(reports, pd.DataFrame) and all(reports.index.names):
-        reports = reports.reset_index(drop=reports.index.names[0] in reports)
-    cells = read_table(reports, **reading)
-    if len(cells.header) > 2 and not cells.names:
-        _check_shape(cells, by)
-    table = read_reports(cells, by, frame)
+    table = read_reports(reports, by, frame, **reading)
     if table.evidence is not None:
         typed = {str(name): name for name in [*getattr(reports, "columns", ()), *(declared or ())]}
         hypotheses = pd.Index([typed.get(name, name) for name in table.evidence.frame])
@@ -238,11 +200,11 @@ def _known(truth: Any, problems: pd.Index, hypotheses: pd.Index) -> Integers:
     truth = pd.Series(truth, dtype=object).dropna()
     rows, answers = _positions([*truth.index], problems), _positions(truth.tolist(), hypotheses)
     if len(truth) and rows.max() < 0:
-        raise InputError(f"truth names none of the problems, which are {_some(problems)}")
+        raise InputError(f"truth names none of the problems, which are {listing(problems)}")
     if (strange := (answers < 0) & (rows >= 0)).any():
         raise InputError(
             f"the known answer {truth[strange].iloc[0]!r} is none of the hypotheses, "
-            f"{_some(hypotheses)}; correct it, or declare it with frame="
+            f"{listing(hypotheses)}; correct it, or declare it with frame="
         )
     known[rows[rows >= 0]] = answers[rows >= 0]
     if (torn := (rows >= 0) & (known[rows] != answers)).any():
@@ -289,7 +251,7 @@ def _by_rule(
         probability[sizes == size] = pignistic(fused)
     if len(stuck := names[np.isnan(probability).any(axis=1)]):
         raise TotalConflictError(
-            f"total conflict in {len(stuck):,} of {len(names):,} problems: {_some(stuck)}; there "
+            f"total conflict in {len(stuck):,} of {len(names):,} problems: {listing(stuck)}; there "
             f"{name_of(method)!r} is undefined, and 'learned', 'discounted' and 'murphy' are not"
         )
     return probability

@@ -18,7 +18,16 @@ from evidential.core.evidence import (
     pignistic,
     plausibility,
 )
-from evidential.display import PALETTE, Report, figure, plain
+from evidential.display import (
+    PALETTE,
+    Report,
+    figure,
+    labels,
+    latex,
+    listing,
+    on_one_line,
+    without_mathematics,
+)
 from evidential.errors import InputError, LimitError, TotalConflictError
 from evidential.files.sources import Sources, SourceTable, read_sources
 from evidential.fusion.rules import RULES, Method, combine, name_of, trust
@@ -28,12 +37,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MAX_BARS = 30
-_LATEX = str.maketrans(
-    {c: rf"\{c}" for c in "&%$#_{}"}
-    | {c: f"{{{c}}}" for c in "[*"}  # they would be read as options of the line break before them
-    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,8 +89,7 @@ class Fusion(Report):
         if say.min() > say.max() - 0.005:
             return ""
         least = say.index[say <= say.min() + 1e-9]
-        named = ", ".join(least[:3]) + f" and {len(least) - 3:,} more" * (len(least) > 3)
-        return f"Discounted most: {named}, to {say.min():.0%} of {self._full_say()}."
+        return f"Discounted most: {listing(least, 4)}, to {say.min():.0%} of {self._full_say()}."
 
     def _full_say(self) -> str:
         return "full trust" if self.method == "discounted" else "an equal say"
@@ -105,11 +107,6 @@ class Fusion(Report):
             "Fused mass": self.mass.sort_values(ascending=False, kind="stable").to_frame(),
         }
         return {title: table.round(12) for title, table in tables.items()}
-
-    def to_dict(self) -> dict[str, Any]:
-        """The fields as plain values, for JSON."""
-        fields = {name: v for name, v in vars(self).items() if not name.startswith("_")}
-        return {name: v.to_dict() if isinstance(v, pd.Series) else v for name, v in fields.items()}
 
     def to_latex(self) -> str:
         """The three tables in LaTeX, with the focal sets in set notation."""
@@ -138,37 +135,10 @@ class Fusion(Report):
 
 
 def _label(axes: "Axes", names: pd.Index, title: str, total: int) -> None:
-    axes.set_yticks(range(len(names)), [plain(name, 24) for name in names])
+    axes.set_yticks(range(len(names)), labels(names, 24))
     axes.invert_yaxis()
     axes.set_title(title + f" ({len(names)} of {total:,})" * (total > len(names)))
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.1), ncols=3)
-
-
-def _printable(value: object) -> str:
-    return "".join(c if c.isprintable() else " " for c in str(value))
-
-
-def latex(table: pd.DataFrame, frame: Iterable[str] = (), *args: Any, **options: Any) -> Any:
-    r"""pandas's `to_latex` with all text escaped, `A|C` as a set, and the whole `frame` as Theta.
-
-    >>> table = pd.DataFrame({"mass": [0.5]}, pd.Index(["R&D|50%"], name="focal set"))
-    >>> latex(table).splitlines()[-3]
-    '$\\{\\mbox{R\\&D}, \\mbox{50\\%}\\}$ & 0.5000 \\\\'
-    """
-
-    def text(value: object) -> str:
-        return _printable(value).translate(_LATEX)
-
-    def as_set(name: str) -> str:
-        members = ", ".join(rf"\mbox{{{text(member)}}}" for member in name.split("|"))
-        return r"$\Theta$" if set(name.split("|")) == set(frame) else rf"$\{{{members}\}}$"
-
-    table = pd.DataFrame(table).map(lambda cell: text(cell) if isinstance(cell, str) else cell)
-    for k, axis in enumerate(table.axes):
-        table = table.rename(as_set if axis.name == "focal set" else text, axis=k)
-        table = table.rename_axis([name and text(name) for name in axis.names], axis=k)
-    defaults = {"float_format": "%.4f", "na_rep": "--", "multirow": False}
-    return table.to_latex(*args, **defaults | options | {"escape": False})
 
 
 def fuse_evidence(
@@ -181,7 +151,7 @@ def fuse_evidence(
 def _fusion(given: SourceTable, method: Method, *options: Any, **named: Any) -> Fusion:
     stated = given.evidence.focal()
     evidence = stated if given.reliability is None else discount(stated, given.reliability).focal()
-    fused, weights, labels = combine(evidence, method, *options, **named)
+    fused, weights, cluster = combine(evidence, method, *options, **named)
     if np.isnan(fused.masses).any():
         raise TotalConflictError(
             f"total conflict: every hypothesis is ruled out by some source, so {name_of(method)!r} "
@@ -193,10 +163,10 @@ def _fusion(given: SourceTable, method: Method, *options: Any, **named: Any) -> 
     favours = ballots.map({b: ", ".join(sorted(compress(fused.frame, b))) for b in set(ballots)})
     if method == "discounted":
         say = trust(evidence, fused) * (1 if given.reliability is None else given.reliability)
-        weights, labels = say / (say.sum() or 1), ballots.where(stated.informative).factorize()[0]
+        weights, cluster = say / (say.sum() or 1), ballots.where(stated.informative).factorize()[0]
     hypotheses = pd.Index(fused.frame, name="hypothesis")
     sources, members = pd.Index(given.names, name="source"), np.array(given.names, object)
-    groups = pd.Series(labels).groupby(labels).indices
+    groups = pd.Series(cluster).groupby(cluster).indices
     return Fusion(
         name_of(method),
         sorted(compress(fused.frame, most_probable(fused))),
@@ -299,13 +269,12 @@ class Comparison(pd.DataFrame):
         return Comparison
 
     def __repr__(self) -> str:
-        table = pd.DataFrame(self).rename(columns=_printable)
+        table = pd.DataFrame(self).rename(columns=on_one_line)
         return "\n".join([repr(table), *self.attrs.get("notes", [])])
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.attrs.get("notes", []))
-        body = f"{super()._repr_html_()}{notes}"  # as in `Report`, names must start no mathematics
-        return body.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+        return without_mathematics(f"{super()._repr_html_()}{notes}")
 
     def to_latex(self, *args: Any, **options: Any) -> Any:
         """As pandas's, with names escaped and focal sets in set notation."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -10,25 +10,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from evidential.display import PALETTE, Report, figure, plain
+from evidential.display import PALETTE, Report, figure, grid, labels, listing
 from evidential.errors import InputError
 from evidential.files.table import Source
 from evidential.ranking import baselines
 from evidential.ranking.reading import Weights, read_alternatives
 from evidential.ranking.score import Ranker, Scoring, leaders
-from evidential.ranking.stability import allowed_draws, rank_chances, smallest_change
+from evidential.ranking.stability import MAX_CRITERIA, Stability, allowed_draws
 from evidential.ranking.values import Problem
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from evidential.ranking.cluster import Clustering
 
 K_RANGE = (2, 10)
-LEADERS = 10  # the ranks whose chances stability() gives
-FIRM = 0.9  # a lone winner that is first in this share of the draws
-MAX_CRITERIA = 12  # in a figure
 
 
 def rank(
@@ -194,17 +190,6 @@ def _general_notes(problem: Problem, method: str, weights: np.ndarray) -> Iterat
         yield f"The pairwise judgements have a consistency ratio of {ratio:.3f}{advice}."
 
 
-def listing(names: Sequence[str], most: int = 6, word: str = "and") -> str:
-    """Names as a phrase.
-
-    >>> listing(["a", "b", "c"]), listing(["a", "b", "c", "d"], most=3)
-    ('a, b and c', 'a, b and 2 others')
-    """
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 class Ranking(Report):
     """The order of the alternatives, and what led to it. docs/ranking.md describes the fields."""
 
@@ -213,6 +198,7 @@ class Ranking(Report):
     ) -> None:
         """Label and sort the ranks, plausibilities and scores that a method's `Ranker` gave."""
         self.method, self.ranker, self.problem = method, ranker, ranker.problem
+        self.read = self.problem.read
         self.rows = columns[0].argsort(kind="stable")  # each row's place in the source
         names = pd.Index(self.problem.names, name="alternative")
         table = dict(zip(("rank", "plausibility", "score"), columns, strict=True))
@@ -281,7 +267,9 @@ class Ranking(Report):
             raise InputError(f"stability needs 'unclustered' or 'cluster', not {self.method!r}")
         if not concentration > 0:
             raise InputError(f"concentration must be positive, not {concentration!r}")
-        return Stability(self, allowed_draws(self.ranker, self.method, draws), concentration, seed)
+        draws = allowed_draws(self.ranker, self.method, draws)
+        second = {name: make(self.problem) for name, make in RERUN.items() if name != self.method}
+        return Stability(self, second, draws, concentration, seed)
 
     def headline(self) -> str:
         """What was read, the winner, why it won, and the notes."""
@@ -291,7 +279,7 @@ class Ranking(Report):
         else:
             lead = f"{best[0]} ranks first of {len(self.table):,} by the method {self.method}."
         why = self._why() if len(best) < len(self.table) else ""
-        return "\n".join(filter(None, [self.problem.read, lead, why, *self.notes]))
+        return "\n".join(filter(None, [self.read, lead, why, *self.notes]))
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """The order, the reasons for the winner, the points if there are any, and the tiers."""
@@ -303,7 +291,7 @@ class Ranking(Report):
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as `--json` prints it."""
         return {
-            "read": self.problem.read,
+            "read": self.read,
             "method": self.method,
             "best": self.best,
             "table": self.table.to_dict("index"),
@@ -323,16 +311,16 @@ class Ranking(Report):
         with figure(sum(widths), 1.7 + 0.24 * len(table)) as picture:
             left, right = picture.subplots(1, 2, width_ratios=widths)
             left.plot(table.score.to_numpy(), range(len(table)), "o", color=PALETTE[0])
-            labels = map("{}. {}".format, table["rank"], _labels(table.index))
-            left.set_yticks(range(len(table)), list(labels))
+            places = map("{}. {}".format, table["rank"], labels(table.index))
+            left.set_yticks(range(len(table)), list(places))
             left.set(xlabel="score", ylim=(len(table) - 0.5, -0.5))
             left.set_title(f"Order by the method {self.method}")
             left.grid(axis="y", color="0.9")
             left.locator_params(axis="x", nbins=4)
 
             leading, worst = self.tiers[shown.index].head(top), self.tiers[shown.index].max()
-            _grid(right, ((worst - leading) / (worst - 1)).fillna(0), leading.map("{:,}".format))
-            names = list(map("{} ({:.0%})".format, _labels(shown.index, 20), shown))
+            grid(right, ((worst - leading) / (worst - 1)).fillna(0), leading.map("{:,}".format))
+            names = list(map("{} ({:.0%})".format, labels(shown.index, 20), shown))
             right.set_xticks(range(len(shown)), names, rotation=30, ha="right")
             right.set(yticks=[], title="Tier (1 is best)")
         return picture
@@ -360,108 +348,3 @@ class Ranking(Report):
         used = self.weights.index[self.ranker.used]
         table = pd.DataFrame(parts.T[self.rows], self.table.index, used)
         return table.reindex(columns=self.weights.index, fill_value=0.0)
-
-
-class Stability(Report):
-    """What chance, other weights and the other method would make of a ranking."""
-
-    def __init__(self, ranking: Ranking, draws: int, concentration: float, seed: int) -> None:
-        ranker, names, ranks = ranking.ranker, ranking.table.index, min(LEADERS, len(ranking.rows))
-
-        def winners(ranker: Any, weights: np.ndarray) -> list[str]:
-            return names[ranker.ranks(weights, top=1)[ranking.rows] == 1].tolist()
-
-        self.best, self.draws, self.weights = ranking.best, draws, ranking.weights
-        (other,) = RERUN.keys() - {ranking.method}
-        second = RERUN[other](ranking.problem)
-        self.best_by_method = {ranking.method: self.best, other: winners(second, second.weights)}
-        self.methods_agree = self.best_by_method[other] == self.best
-
-        counts = rank_chances(ranker, draws, ranks, concentration, seed)[ranking.rows]
-        chances = pd.DataFrame(counts, names, pd.RangeIndex(1, ranks + 1, name="rank"))
-        likely = chances[1] >= min(0.01, chances[1].max())
-        self.chances = chances[(ranking.table["rank"] <= ranks) | likely]
-        spread = ranking.advantage.std(ddof=0).rename("influence")
-        self.influence = spread / (spread.sum() or 1)
-
-        self.weight_change, self.changed_weights, self.changed_best = None, None, []
-        if (trial := smallest_change(ranker)) is not None:
-            self.weight_change = float(abs(trial - ranker.weights).sum() / 2)
-            self.changed_weights = self.weights.copy().rename("weight that changes the winner")
-            self.changed_weights.iloc[ranker.used] = trial
-            self.changed_best = winners(ranker, trial)
-
-    @property
-    def verdict(self) -> str:
-        """Whether the choice is a tie, firm or open, and the chances that say so."""
-        first, draws = self.chances[1], f"of {self.draws:,} draws"
-        chances = listing([f"{first[name]:.0%}" for name in self.best[:6]])
-        if len(self.best) > 1:
-            return f"It is a tie between {listing(self.best)}, first in {chances} {draws}."
-        chance = f"{self.best[0]} is first in {chances} {draws}"
-        if first.iloc[0] >= FIRM:
-            return f"The choice is firm: {chance}."
-        rival = first.iloc[1:].idxmax()
-        often = "more often, " if first[rival] > first.iloc[0] else ""
-        return f"The choice is open: {chance}, and {rival} is first {often}in {first[rival]:.0%}."
-
-    def headline(self) -> str:
-        """One line each on chance, weights, influence and method."""
-        lines, most = [self.verdict], self.influence.idxmax()
-        if self.weight_change is None:
-            lines.append("No change of weights was found that changes the winner.")
-        else:
-            moved = f"{self.weight_change:.1%}" if self.weight_change >= 0.001 else "under 0.1%"
-            lines.append(f"Moving {moved} of the weight puts {listing(self.changed_best)} first.")
-        if self.influence.any():
-            share = f"{self.influence[most]:.1%} of the influence"
-            lines.append(f"{most} has {share}, for {self.weights[most]:.1%} of the weight.")
-        picks = ", ".join(f"{m} picks {listing(best)}" for m, best in self.best_by_method.items())
-        lines.append(f"The methods {'agree' if self.methods_agree else 'disagree'}: {picks}.")
-        return "\n".join(lines)
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        """The chances, and the criteria's weights and influence."""
-        columns = [self.weights, self.influence, self.changed_weights]
-        return {"Chance of each rank": self.chances, "Criteria": pd.concat(columns, axis=1)}
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain data."""
-        fields = vars(self) | {"chances": self.chances.to_dict("index")}
-        return {k: v.to_dict() if isinstance(v, pd.Series) else v for k, v in fields.items()}
-
-    def plot(self) -> Figure:
-        """Each leader's chance of each rank, beside each criterion's weight and influence."""
-        chances = self.chances.head(20)
-        criteria = self.tables()["Criteria"].nlargest(MAX_CRITERIA, "weight")
-        with figure(8.8, 1.7 + 0.24 * max(len(chances), len(criteria))) as picture:
-            left, right = picture.subplots(1, 2, width_ratios=[5, 3.8])
-            _grid(left, chances, chances.map(lambda p: f"{100 * p:.0f}" if p > 0.005 else ""))
-            left.set_xticks(range(chances.shape[1]), _labels(chances.columns))
-            left.set_yticks(range(len(chances)), _labels(chances.index))
-            left.set(xlabel="rank", title="Chance of each rank, %")
-
-            criteria.set_axis(_labels(criteria.index)).plot.barh(ax=right, width=0.8, legend=False)
-            right.set(xlabel="share", title="Weight and real influence")
-            right.invert_yaxis()
-            picture.legend(loc="outside lower right", ncols=3)
-        return picture
-
-
-def _grid(axes: Axes, shade: pd.DataFrame, text: pd.DataFrame) -> None:
-    """A table whose cells are darker as `shade` goes from 0 to 1."""
-    axes.imshow(shade.to_numpy(float), cmap="Blues", vmin=0, vmax=1.15, aspect="auto")
-    for (row, column), words in np.ndenumerate(text.to_numpy()):
-        colour = "white" if shade.iat[row, column] > 0.65 else "black"
-        axes.text(column, row, words, ha="center", va="center", color=colour, size=8)
-    axes.spines[:].set_visible(False)
-    axes.tick_params(length=0)
-
-
-def _labels(names: pd.Index, width: int = 30) -> list[str]:
-    """Shortened names. Those that shortening makes alike are numbered."""
-    short = [plain(name, width) for name in names]
-    return [
-        f"{label} [{short[: place + 1].count(label)}]" if short.count(label) > 1 else label
-        for place, label in enumerate(short)
-    ]

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from evidential.core import progress
+from evidential.display import Report, figure, grid, labels, listing
 from evidential.errors import InputError, LimitError
 from evidential.ranking.score import Ranker, Scoring
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from evidential.ranking.cluster import Clustering
 
+LEADERS = 10  # the ranks whose chances stability() gives
+FIRM = 0.9  # a lone winner that is first in this share of the draws
+MAX_CRITERIA = 12  # in a figure
 MAX_CELLS = {"unclustered": 2_000_000_000, "cluster": 100_000_000}  # drawn in all
 OVERHEAD = 500  # drawing a criterion at all costs about as much as so many of its cells
 RIVALS = 10
@@ -109,3 +116,90 @@ def _moved(weights: np.ndarray, taker: int, givers: np.ndarray, amount: float) -
     moved[givers] -= given
     moved[taker] += given.sum()
     return moved
+
+
+class Stability(Report):
+    """What chance, other weights and the other method would make of a ranking."""
+
+    def __init__(
+        self, ranking: Any, second: dict[str, Any], draws: int, concentration: float, seed: int
+    ) -> None:
+        """Try a `Ranking`. `second` holds the other method's `Ranker`, under its name."""
+        ranker, names, ranks = ranking.ranker, ranking.table.index, min(LEADERS, len(ranking.rows))
+
+        def winners(ranker: Any, weights: np.ndarray) -> list[str]:
+            return names[ranker.ranks(weights, top=1)[ranking.rows] == 1].tolist()
+
+        self.best, self.draws, self.weights = ranking.best, draws, ranking.weights
+        others = {name: winners(other, other.weights) for name, other in second.items()}
+        self.best_by_method = {ranking.method: self.best} | others
+        self.methods_agree = all(best == self.best for best in others.values())
+
+        counts = rank_chances(ranker, draws, ranks, concentration, seed)[ranking.rows]
+        chances = pd.DataFrame(counts, names, pd.RangeIndex(1, ranks + 1, name="rank"))
+        likely = chances[1] >= min(0.01, chances[1].max())
+        self.chances = chances[(ranking.table["rank"] <= ranks) | likely]
+        spread = ranking.advantage.std(ddof=0).rename("influence")
+        self.influence = spread / (spread.sum() or 1)
+
+        self.weight_change, self.changed_weights, self.changed_best = None, None, []
+        if (trial := smallest_change(ranker)) is not None:
+            self.weight_change = float(abs(trial - ranker.weights).sum() / 2)
+            self.changed_weights = self.weights.copy().rename("weight that changes the winner")
+            self.changed_weights.iloc[ranker.used] = trial
+            self.changed_best = winners(ranker, trial)
+
+    @property
+    def verdict(self) -> str:
+        """Whether the choice is a tie, firm or open, and the chances that say so."""
+        first, draws = self.chances[1], f"of {self.draws:,} draws"
+        chances = listing([f"{first[name]:.0%}" for name in self.best[:6]])
+        if len(self.best) > 1:
+            return f"It is a tie between {listing(self.best)}, first in {chances} {draws}."
+        chance = f"{self.best[0]} is first in {chances} {draws}"
+        if first.iloc[0] >= FIRM:
+            return f"The choice is firm: {chance}."
+        rival = first.iloc[1:].idxmax()
+        often = "more often, " if first[rival] > first.iloc[0] else ""
+        return f"The choice is open: {chance}, and {rival} is first {often}in {first[rival]:.0%}."
+
+    def headline(self) -> str:
+        """One line each on chance, weights, influence and method."""
+        lines, most = [self.verdict], self.influence.idxmax()
+        if self.weight_change is None:
+            lines.append("No change of weights was found that changes the winner.")
+        else:
+            moved = f"{self.weight_change:.1%}" if self.weight_change >= 0.001 else "under 0.1%"
+            lines.append(f"Moving {moved} of the weight puts {listing(self.changed_best)} first.")
+        if self.influence.any():
+            share = f"{self.influence[most]:.1%} of the influence"
+            lines.append(f"{most} has {share}, for {self.weights[most]:.1%} of the weight.")
+        picks = ", ".join(f"{m} picks {listing(best)}" for m, best in self.best_by_method.items())
+        lines.append(f"The methods {'agree' if self.methods_agree else 'disagree'}: {picks}.")
+        return "\n".join(lines)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The chances, and the criteria's weights and influence."""
+        columns = [self.weights, self.influence, self.changed_weights]
+        return {"Chance of each rank": self.chances, "Criteria": pd.concat(columns, axis=1)}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data."""
+        return super().to_dict() | {"chances": self.chances.to_dict("index")}
+
+    def plot(self) -> Figure:
+        """Each leader's chance of each rank, beside each criterion's weight and influence."""
+        chances = self.chances.head(20)
+        criteria = self.tables()["Criteria"].nlargest(MAX_CRITERIA, "weight")
+        with figure(8.8, 1.7 + 0.24 * max(len(chances), len(criteria))) as picture:
+            left, right = picture.subplots(1, 2, width_ratios=[5, 3.8])
+            grid(left, chances, chances.map(lambda p: f"{100 * p:.0f}" if p > 0.005 else ""))
+            left.set_xticks(range(chances.shape[1]), labels(chances.columns))
+            left.set_yticks(range(len(chances)), labels(chances.index))
+            left.set(xlabel="rank", title="Chance of each rank, %")
+
+            criteria.set_axis(labels(criteria.index)).plot.barh(ax=right, width=0.8, legend=False)
+            right.set(xlabel="share", title="Weight and real influence")
+            right.invert_yaxis()
+            picture.legend(loc="outside lower right", ncols=3)
+        return picture
