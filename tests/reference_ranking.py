@@ -3,6 +3,8 @@
 It builds on the paper's literal form, and shares no sweep, closed form or contour with the library.
 """
 
+from statistics import median_low
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -116,8 +118,9 @@ def default_scores(numbers, weights, cost):
     }
     scores = np.zeros(len(numbers))
     for j, x in enumerate(numbers.T):
-        worst = min(row[j] for row in front if np.isfinite(row[j]))
-        sizes = sorted((abs(max(row[j], worst)) for row in front), reverse=True)
+        known = [row[j] for row in front if np.isfinite(row[j])]
+        known += [median_low(known)] * (len(front) - len(known))
+        sizes = sorted(map(abs, known), reverse=True)
         m = max(sizes[(len(sizes) + 1) // 4], sizes[0] / 1000)
         scores += weights[j] * np.nan_to_num(m / (x + m) if cost[j] else x / (x + m))
     return scores

@@ -140,15 +140,28 @@ def test_hiding_the_worst_cell_does_not_help(seed):
 
 
 @seeded
-@pytest.mark.parametrize("cost", [[], ["x"]])
-def test_hiding_any_cell_of_a_long_tailed_column_takes_no_points_from_a_rival(seed, cost):
+def test_hiding_any_cell_of_an_ordinary_table_gains_no_place(seed):
     rng = np.random.default_rng(seed)
-    rising = np.arange(10.0, 10 + rng.integers(3, 12))  # with its reverse, no row is dominated
-    table = pd.DataFrame({"x": rng.lognormal(0, 1.5, len(rising)), "y": rising, "z": rising[::-1]})
-    before = rank(table, cost=cost).points.x.sort_index()
+    table, options = awkward(rng, rows=rng.integers(3, 8))
+    table[:] = rng.lognormal(0, 0.5, table.shape)
+    before = rank(table, **options).table["rank"]
     for row in table.index:
-        after = rank(table.assign(x=table.x.drop(row)), cost=cost).points.x.sort_index()
-        assert after[str(row)] == 0 and (after >= before).drop(str(row)).all()
+        hidden = table.assign(c0=table.c0.drop(row))
+        assert rank(hidden, **options).table["rank"][row] >= before[row]
+
+
+def test_hiding_a_poor_value_takes_no_points_from_the_rivals():
+    table = offers(["reach", "price"], a=[1, 10], b=[2, 11], c=[1000, 90])
+    before, after = (
+        rank(t, cost=["price"]).points.reach for t in (table, table.assign(reach=table.reach[1:]))
+    )
+    assert after.to_dict() == before.to_dict() | {"a": 0}
+
+
+def test_a_blank_does_not_make_an_outlier_the_typical_value():
+    table = pd.DataFrame({"price": [100, 110, 200, 10_000, None], "quality": [5, 5.1, 6, 7, 8]})
+    ranking = rank(table, weights=[0.7, 0.3], cost=["price"])
+    assert ranking.best == ["0"] and ranking.reasons["share of x"]["price"] == "200 / (x + 200)"
 
 
 @seeded

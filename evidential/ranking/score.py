@@ -209,13 +209,13 @@ class Scoring(Ranker):
         return rows[order[wins[order]]]
 
     def _fitted(self, numbers: np.ndarray, front: np.ndarray) -> list[Yardstick]:
-        """A blank stands in as the worst of these rows, which then keeps its place among them."""
+        """Here a blank stands in as the median, so that its row still counts among the others."""
         yardsticks = []
         for criterion, x in zip(self.criteria, numbers, strict=True):
             known, best = x[front], np.nanmin(x) if criterion.cost else np.nanmax(x)
             known = known if best in known else np.r_[known, best]  # only if the front was cut
-            worst = np.nanmax(known) if criterion.cost else np.nanmin(known)
-            yardsticks.append(Yardstick.fitted(criterion, np.nan_to_num(known, nan=worst)))
+            middle = np.nanquantile(known, 0.5, method="higher" if criterion.cost else "lower")
+            yardsticks.append(Yardstick.fitted(criterion, np.nan_to_num(known, nan=middle)))
         return yardsticks
 
 
