@@ -171,3 +171,6 @@ def test_a_files_labels_have_one_spelling(tmp_path):
     with pytest.raises(InputError, match="row 3: 'Cat' differs from 'cat'.*--keep"):
         read_reports(path)
     assert read_reports(path, keep="Cat").votes.tolist() == ["cat", "Cat"]
+    path.write_text("p,s,v\n1,a,cat\n1,b,cat.\n")
+    with pytest.raises(InputError, match="row 3: 'cat.' differs from 'cat'.*full stop"):
+        read_reports(path)

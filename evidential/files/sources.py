@@ -146,15 +146,16 @@ def read_truth(source: Source) -> dict[Any, Any]:
 
 
 def _one_spelling(table: Table, columns: Iterable[int], problem: int) -> Table:
-    """A file's labels, such that 7.0 is 7 and n/a is empty. Two that differ in case are refused."""
+    """A file's labels, such that 7.0 is 7 and n/a is empty. Two typed nearly alike are refused."""
     cells = list(table.columns)
     for j in columns if table.index is None else ():
         codes, found = pd.factorize(objects(texts(cells[j])))
         labels = objects(_PLAIN_LABEL.sub(r"\1", spelling(tidy(label))) for label in found)
         cells[j], seen = labels[codes], dict[str, str]()
         for code, label in enumerate(labels if j != problem else ()):
-            if (other := seen.setdefault(label.casefold(), label)) != label:
-                table.doubt(label, f"differs from {other!r} in case", int(np.argmax(codes == code)))
+            if (other := seen.setdefault(label.casefold().rstrip("."), label)) != label:
+                cause = f"differs from {other!r} only in case or a full stop"
+                table.doubt(label, cause, int(np.argmax(codes == code)))
     return replace(table, columns=cells)
 
 

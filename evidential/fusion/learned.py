@@ -140,7 +140,8 @@ def _clusters(log: Log, known: Integers) -> Integers:
     only if the others show it wrong. The loosest is tried first, and another group is one witness.
     """
     (problems, sources, k), seen = log.shape, log.seen
-    who = np.argsort(-seen, kind="stable")[: min(MAX_COMPARED, np.sum(seen >= MIN_PROBLEMS))]
+    busiest = np.argsort(-seen, kind="stable")[:MAX_COMPARED]
+    who = busiest[seen[busiest] >= MIN_PROBLEMS]
     shared, variance, most = _shared_errors(log, who, np.full(problems, k))
     agreement, cluster = _kappa(shared, variance, most), np.arange(sources)
     if not agreement.any() and not len(log.shares):
