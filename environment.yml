@@ -21,6 +21,7 @@ dependencies:
   - papermill>=2.6
   - scikit-learn>=1.6
   - scipy>=1.15
+  - seaborn>=0.13.2
   - tqdm>=4.66
   # make test
   - distributed>=2024.8

@@ -14,7 +14,7 @@ from crowdkit.aggregation import DawidSkene
 from timing import best_time, report
 
 import evidential as ev
-from evidential.fusion.many import Fusions
+from evidential.tools.many.result import Fusions
 
 COLUMNS = ["task", "worker", "label"]
 

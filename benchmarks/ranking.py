@@ -13,9 +13,9 @@ import pandas as pd
 from timing import best_time, report
 
 from evidential.ranking.definitions import farthest_first, uniform_distances
-from evidential.ranking.reading import read_alternatives
-from evidential.ranking.result import rank_problem
 from evidential.ranking.values import Criterion, Problem, Values
+from evidential.tools.rank.result import rank_problem
+from evidential.tools.read.criteria import read_alternatives
 
 GRADES = ["VP", "P", "A", "G", "VG", "VP-A", "P or A", "G or VG", "70%: G; 30%: VG", ""]
 

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from evidential.errors import InputError, LimitError, TotalConflictError
 
 if TYPE_CHECKING:
-    from evidential.classification.classify import classify
-    from evidential.classification.estimator import EvidentialClassifier
-    from evidential.files.table import read_table
-    from evidential.fusion.many import Fusions, fuse_many
-    from evidential.fusion.result import Fusion, compare, fuse
-    from evidential.ranking.result import Ranking, rank
+    from evidential.tools.classify.estimator import EvidentialClassifier
+    from evidential.tools.classify.result import classify
+    from evidential.tools.fuse.result import Fusion, compare, fuse
+    from evidential.tools.many.result import Fusions, fuse_many
+    from evidential.tools.rank.result import Ranking, rank
+    from evidential.tools.read.table import read_table
 
 __all__ = [
     "EvidentialClassifier",
@@ -31,16 +31,16 @@ __all__ = [
 
 # Imported on first use, so that the command line's help needs neither numba nor scikit-learn.
 _MODULES = {
-    "EvidentialClassifier": "classification.estimator",
-    "classify": "classification.classify",
-    "Fusion": "fusion.result",
-    "fuse": "fusion.result",
-    "compare": "fusion.result",
-    "Fusions": "fusion.many",
-    "fuse_many": "fusion.many",
-    "Ranking": "ranking.result",
-    "rank": "ranking.result",
-    "read_table": "files.table",
+    "EvidentialClassifier": "tools.classify.estimator",
+    "classify": "tools.classify.result",
+    "Fusion": "tools.fuse.result",
+    "fuse": "tools.fuse.result",
+    "compare": "tools.fuse.result",
+    "Fusions": "tools.many.result",
+    "fuse_many": "tools.many.result",
+    "Ranking": "tools.rank.result",
+    "rank": "tools.rank.result",
+    "read_table": "tools.read.table",
 }
 
 

@@ -1,4 +1,4 @@
-"""The errors that bad input raises."""
+"""The errors that bad input and a failed build raise."""
 
 
 class InputError(ValueError):
@@ -11,3 +11,7 @@ class TotalConflictError(InputError):
 
 class LimitError(InputError):
     """The problem is past a stated size limit."""
+
+
+class BuildError(Exception):
+    """The compendium could not be rebuilt; the message says why and what to do."""

@@ -1,11 +1,13 @@
 """The project's files agree with each other."""
 
 import ast
+import json
 import re
 import tomllib
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -41,23 +43,58 @@ def test_the_lock_file_has_a_numba_that_intel_macs_can_install():
     assert Version(str(numba.specifier).lstrip("=")) < Version("0.63")
 
 
-def imports(path):
-    """The modules of ours that a file imports, at its top or inside a function."""
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("evidential."):
+def imports(code):
+    """The modules of ours that some code imports, at its top or inside a function."""
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name in MODULES)
+        if isinstance(node, ast.ImportFrom) and node.module in MODULES:
             for alias in node.names:
                 module = f"{node.module}.{alias.name}"
                 yield module if module in MODULES else node.module
 
 
 def test_imports_run_one_way():
-    graph = {name: set(imports(path)) for name, path in MODULES.items()}
+    graph = {name: set(imports(path.read_text("utf-8"))) for name, path in MODULES.items()}
+    front = graph.pop("evidential")
+    assert all(name.startswith(("evidential.tools", "evidential.errors")) for name in front)
     TopologicalSorter(graph).prepare()  # raises on a circle
-    layers = ["errors", "core", "display", "files", "fusion", "classification", "ranking"]
-    layers += ["compendium", "experiments", "cli"]
+    layers = ["errors", "core", "fusion", "classification", "ranking", "compendium"]
+    layers += ["experiments", "tools", "cli"]
     for name, imported in graph.items():
-        for other in imported if "." in name else ():
+        for other in imported - {"evidential"}:
             assert layers.index(other.split(".")[1]) <= layers.index(name.split(".")[1]), name
+
+
+def is_tool(module):
+    """The package's own names, such as `fuse`, are the tools' too."""
+    return module in ("evidential", "evidential.cli") or module.startswith("evidential.tools")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import evidential as ev",
+        "from evidential import fuse",
+        "from evidential import tools",
+        "def late():\n    import evidential.tools.rank.score",
+        "from evidential.tools.read.table import read_table",
+    ],
+)
+def test_every_way_to_import_a_tool_is_seen(code):
+    assert any(map(is_tool, imports(code)))
+
+
+@pytest.mark.parametrize("name", [name for name in MODULES if not is_tool(name)])
+def test_the_replication_imports_no_tool(name):
+    assert not list(filter(is_tool, imports(MODULES[name].read_text("utf-8"))))
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/[012]*.ipynb")), ids=lambda p: p.stem)
+def test_the_papers_notebooks_import_no_tool(path):
+    cells = json.loads(path.read_bytes())["cells"]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code")
+    assert not list(filter(is_tool, imports(code)))
 
 
 def test_stored_notebooks_hold_no_path_or_timing():

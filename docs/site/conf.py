@@ -13,7 +13,7 @@ from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
-from evidential.compendium import manifest
+from evidential.compendium.paths import manifest
 
 sys.path.insert(0, str(Path(__file__).parent))
 

@@ -12,8 +12,8 @@ import nbformat
 import pandas as pd
 from nbformat import NotebookNode
 
-from evidential.compendium import REPORT, manifest
 from evidential.compendium.ledger import LEDGER, anchor, read_text_table
+from evidential.compendium.paths import REPORT, manifest
 
 ROOT = Path(__file__).parents[2]
 _DEEP_LINK = re.compile(r"\[([^][]+)\]\(([\w-]+)\.ipynb#([\w-]+)\)")

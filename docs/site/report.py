@@ -8,7 +8,7 @@ import nbformat
 import pypandoc
 import typst
 
-from evidential.compendium import REPORT
+from evidential.compendium.paths import REPORT
 
 
 def markdown(root: Path) -> str:

@@ -1,66 +1,39 @@
-"""What a notebook imports, and where the compendium's files are."""
+"""What a notebook imports. Each name is loaded on first use, since `make clean` has no pandas."""
 
-import os
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-REPORT = "notebooks/00-verdicts.ipynb"  # reads the results, and so runs last
-LOG_VARIABLE = "EVIDENTIAL_FILE_LOG"  # set by the build, and by nothing else
+if TYPE_CHECKING:
+    from evidential.compendium.claims import Claims, as_printed, declared
+    from evidential.compendium.notebook import (
+        caption,
+        parallel,
+        save_figure,
+        save_table,
+        say,
+        setup,
+        show_source,
+    )
+    from evidential.compendium.paths import data, root
 
-# Imported on first use, so that the build's own steps start quickly.
-_MODULES = {
-    "claims": ("Claims", "as_printed", "declared"),
-    "notebook": ("caption", "parallel", "save_figure", "save_table", "say", "setup", "show_source"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
-class BuildError(Exception):
-    """The compendium could not be rebuilt; the message says why and what to do."""
-
-
-def shipped() -> Path:
-    """The notebooks and data that came with this library: a checkout, or the wheel's copy."""
-    beside = Path(__file__).resolve().parents[2]
-    return beside if (beside / "data" / "published").is_dir() else beside / "evidential_compendium"
-
-
-def manifest(folder: str) -> list[str]:
-    """Our own files under a folder, as MANIFEST lists them. A reader's file is never among them."""
-    listed = (shipped() / "MANIFEST").read_text(encoding="utf-8").splitlines()
-    return [name for name in listed if name.startswith(f"{folder}/")]
+__all__ = [
+    "Claims",
+    "as_printed",
+    "caption",
+    "data",
+    "declared",
+    "parallel",
+    "root",
+    "save_figure",
+    "save_table",
+    "say",
+    "setup",
+    "show_source",
+]
 
 
-def root() -> Path:
-    """The compendium that holds the working directory, or else the shipped one."""
-    folders = [Path.cwd(), *Path.cwd().parents]
-    return next((f for f in folders if (f / "data" / "published").is_dir()), shipped())
-
-
-def _log(action: str, relative: str) -> bool:
-    """Tell the build of a file that a notebook reads or writes; False outside a build."""
-    if log := os.environ.get(LOG_VARIABLE):
-        with Path(log).open("a", encoding="utf-8") as file:
-            file.write(f"{action} {relative}\n")
-    return bool(log)
-
-
-def data(name: str) -> Path:
-    """An input under data/. make runs the notebook again when it changes."""
-    _log("read", f"data/{name}")
-    return root() / "data" / name
-
-
-def store(relative: str, content: bytes) -> None:
-    """Write a result, but only in a build: a notebook that a reader runs changes no file."""
-    if _log("write", relative):
-        path = root() / relative
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    modules = (import_module(f"{__name__}.{module}") for module in ("paths", "notebook", "claims"))
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -6,7 +6,8 @@ import shutil
 import sys
 from pathlib import Path
 
-from evidential.compendium import BuildError, manifest
+from evidential.compendium.paths import manifest
+from evidential.errors import BuildError
 
 PARAMETERS = ("trials", "repeats", "seed")
 

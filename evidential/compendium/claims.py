@@ -6,7 +6,6 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from evidential.compendium import data, store
 from evidential.compendium.ledger import (
     COLUMNS,
     IMPORTANCES,
@@ -23,6 +22,7 @@ from evidential.compendium.ledger import (
 )
 from evidential.compendium.notebook import caption as show_caption
 from evidential.compendium.notebook import say
+from evidential.compendium.paths import data, store
 
 Values: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any]
 Words = str | Mapping[Any, str]  # one text for all cells, or texts by cell, row or column

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evidential.compendium import BuildError, manifest
+from evidential.compendium.paths import manifest
+from evidential.errors import BuildError
 
 LEDGER = "results/claims.csv"
 EXPECTED = "data/expected-verdicts.csv"

@@ -11,8 +11,8 @@ import pandas as pd
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from evidential.compendium import store
-from evidential.display import STYLE
+from evidential.compendium.paths import store
+from evidential.compendium.style import STYLE
 from evidential.errors import InputError
 
 if TYPE_CHECKING:

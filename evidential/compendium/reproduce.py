@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from evidential.compendium import REPORT, ledger, manifest, shipped
+from evidential.compendium import ledger
+from evidential.compendium.paths import REPORT, manifest, shipped
 from evidential.compendium.run import INJECTED, run
 from evidential.errors import InputError
 

@@ -12,7 +12,8 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from evidential.compendium import LOG_VARIABLE, BuildError, manifest
+from evidential.compendium.paths import LOG_VARIABLE, manifest
+from evidential.errors import BuildError
 
 INJECTED = "injected-parameters"
 _KERNEL = "evidential-build"

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from evidential.core import compiled, progress
+from evidential.core.compiling import compiled
 from evidential.core.evidence import Array, Evidence, membership
+from evidential.core.jobs import progress
 from evidential.errors import LimitError, TotalConflictError
 
 MAX_DENSE_HYPOTHESES = 16

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evidential.core import compiled, progress
+from evidential.core.compiling import compiled
 from evidential.core.evidence import Array, Evidence
+from evidential.core.jobs import progress
 
 _LN2 = math.log(2)
 _SLICE = 2**25  # terms summed in one compiled call, which Ctrl-C cannot interrupt

@@ -5,14 +5,14 @@ import pandas as pd
 
 from evidential.compendium import data
 from evidential.core.evidence import Array, Evidence
-from evidential.files.sources import read_sources
 
 
 def load(file: str) -> tuple[Evidence, pd.DataFrame]:
     """A file of data/ as evidence (sources, 2^N - 1), and the same masses with their names."""
-    read = read_sources(data(file))
-    sources = read.evidence.on(range(1, read.evidence.whole + 1))
-    return sources, pd.DataFrame(sources.masses, pd.Index(read.names, name="source"), sources.names)
+    table = pd.read_csv(data(file), index_col="source").fillna(0)
+    stated = Evidence.of(table.to_dict("records"))
+    sources = stated.on(range(1, stated.whole + 1))
+    return sources, pd.DataFrame(sources.masses, table.index, sources.names)
 
 
 def focal_columns(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,55 +1,41 @@
-"""The cluster rule on a batch of problems: the orders of the sources, and the mean over them.
-
-Farthest-first order is the most central source, then always the one farthest from those taken.
-"""
+"""The compiled cluster rule on a batch of problems: its limits, and the mean over tied orders."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
-from evidential.core import compiled, progress
 from evidential.core.dempster import power_set
 from evidential.core.divergence import bjs
 from evidential.core.evidence import Array, Evidence
+from evidential.core.jobs import progress
 from evidential.errors import LimitError
-from evidential.fusion.definitions import DELTA, EPSILON, FLOOR, TIE, cold_start_threshold
+from evidential.fusion.definitions import (
+    FLOOR,
+    TIE,
+    ClusterRule,
+)
 from evidential.fusion.kernel import (
     ALLOWED,
     PLACED,
+    Constants,
     Fractal,
     Integers,
     Orders,
-    Settings,
     add_credibility,
 )
-
-Flags = NDArray[np.bool_]
-Colours = NDArray[np.uint64]
+from evidential.fusion.orders import arrival, farthest_first, find_twins
+from evidential.fusion.symmetry import colours, mean_by_kind, symmetrised
 
 MAX_HYPOTHESES = 14
 MAX_SIMPLE_HYPOTHESES = 256  # with mass on single hypotheses and the whole frame only
 MAX_ENTRIES = 2**21  # sources times entries of a mass function
 MAX_ADDITIONS = 2 * 10**10  # on pairs of clusters: 10 to 20 seconds
 
-_SAME_DISTANCE = 1e-12
 
-
-class Arithmetic(NamedTuple):
-    """What the paper leaves open, for experiments on what each choice changes."""
-
-    decimals: int | None = None  # round every D_CC, BJS and root-BJS
-    underflow: bool = False  # compare rewards as plain powers, which can underflow to 0
-    threshold: float | None = None  # in place of Eq. 37's tau
-    delta: float = DELTA  # Eq. 28
-    epsilon: float = EPSILON
-
-
-EXACT = Arithmetic()
+Arithmetic = ClusterRule  # its name where only the open choices are set, as in `combine`
 
 
 def is_simple(focal: tuple[int, ...], hypotheses: int) -> bool:
@@ -95,156 +81,33 @@ def terms(sources: Evidence) -> int:
     )
 
 
-def arrival(informative: Flags) -> Orders:
-    """One order a problem: the informative sources as they are listed."""
-    sources = np.argsort(~informative, axis=1, kind="stable")
-    sources[np.arange(sources.shape[1]) >= informative.sum(axis=1, keepdims=True)] = -1
-    return Orders(np.arange(len(sources)), np.ascontiguousarray(sources), np.ones(len(sources)))
-
-
-@njit(error_model="numpy")
-def _one_order(bjs: Array, twins: Integers, keys: Colours, far: Array, work: Integers) -> tuple:
-    """Write one order; return its chance if ties are fair draws, and the product of their sizes.
-
-    At each turn it takes tied source number `choices[turn]`, or, if there are keys, the one whose
-    key is least. Identical sources (twins) count as one option.
-    """
-    order, choices, options, left = work[0], work[1], work[2], work[3]
-    n, chance, branches = len(twins), 1.0, 1.0
-    for i in range(n):
-        order[i], options[i], left[i], far[i] = -1, 1, 0, 0.0
-        left[twins[i]] += twins[i] >= 0
-        for j in range(n):
-            far[i] -= math.sqrt(bjs[i, j]) if twins[j] >= 0 else 0.0
-    for turn in range(n):
-        best, found, tied, pick = -np.inf, 0, 0, 0
-        for j in range(n):
-            best = max(best, far[j] if left[j] else -np.inf)
-        for j in range(n):
-            if left[j] and far[j] >= best - _SAME_DISTANCE * abs(best):
-                if found == choices[turn] or (len(keys) and keys[j] < keys[pick]):
-                    pick = j
-                found, tied = found + 1, tied + left[j]
-        if not found:
-            break
-        if not len(keys):
-            options[turn], chance, branches = found, chance * left[pick] / tied, branches * found
-        left[pick] -= 1
-        order[turn], to_skip = pick, left[pick]
-        while to_skip:
-            order[turn] += 1
-            to_skip -= twins[order[turn]] == pick
-        for j in range(n):
-            far[j] = min(far[j], bjs[pick, j]) if turn else bjs[pick, j]
-        for j in range(len(keys)):  # sources that stand differently to this one now differ
-            key = (keys[j] + np.uint64(bjs[pick, j] * 2**24 + 0.5)) * np.uint64(0x9E3779B97F4A7C15)
-            keys[j] = key ^ key >> np.uint64(29)
-    return chance, branches
-
-
-@compiled(error_model="numpy")
-def _all_orders(bjs: Array, twins: Integers, keys: Colours, most: Integers) -> tuple:
-    problems: list[int] = []
-    sources: list[int] = []
-    chances: list[float] = []
-    far, work = np.empty(twins.shape[1]), np.empty((4, twins.shape[1]), np.int64)
-    order, choices, options = work[0], work[1], work[2]
-    for p in range(len(twins)):
-        start, turn = len(problems), 0
-        choices.fill(0)
-        while turn >= 0:
-            chance, branches = _one_order(bjs[p], twins[p], keys[p], far, work)
-            if branches > most[p]:
-                del problems[start:], chances[start:], sources[start * len(order) :]
-                break
-            problems.append(p)
-            chances.append(chance)
-            for source in order:
-                sources.append(source)
-            turn = len(order) - 1  # count on like an odometer
-            while turn >= 0 and choices[turn] + 1 == options[turn]:
-                choices[turn], turn = 0, turn - 1
-            choices[turn] += 1
-    return np.array(problems), np.array(sources), np.array(chances)
-
-
-def find_twins(bjs: Array, informative: Flags) -> Integers:
-    """The first source identical to each, or -1 for a vacuous one: (problems, sources)."""
-    return np.where(informative, ((bjs == 0) & informative[:, None]).argmax(axis=2), -1)
-
-
-def farthest_first(bjs: Array, twins: Integers, keys: Colours | None = None) -> Orders:
-    """Every order that ties allow, but none for a problem that has too many.
-
-    With `keys` (problems, sources), each problem gets the one order that they settle on.
-    """
-    most = np.clip(50_000 // np.maximum((twins >= 0).sum(axis=1), 1) ** 2, 1, 720)
-    keys = np.empty((len(twins), 0), np.uint64) if keys is None else keys.copy()
-    problem, sources, chance = _all_orders(bjs, twins, keys, most)
-    return Orders(problem, sources.reshape(-1, twins.shape[1]), chance)
-
-
-def _mixed(x: Colours) -> Colours:
-    """A hash of each entry, so that equal sums almost surely have equal terms."""
-    for _ in range(2):
-        x = (x + 1) * np.uint64(0x9E3779B97F4A7C15)
-        x ^= x >> np.uint64(31)
-    return x
-
-
-def colours(sources: Evidence) -> Colours:
-    """A number for each source that renaming and reordering leave alone: (problems, sources).
-
-    This is colour refinement: sources, focal sets and hypotheses describe each other in turn.
-    Mirror-image sources get the same number.
-    """
-    focal = sources.masses > 0
-    masses = np.where(
-        focal, _mixed(sources.masses.astype(np.float32).view(np.uint32).astype("u8")), 0
+def _constants(rule: ClusterRule, hypotheses: int) -> Constants:
+    """On more hypotheses than the paper's form can take, the floor of D_CC shrinks as D_CC does."""
+    return Constants(
+        mu=float(rule.mu),
+        lam=float(rule.lam),
+        alpha=float(rule.alpha),
+        tau=float(rule.tau(hypotheses)),
+        delta=float(rule.delta),
+        epsilon=float(rule.epsilon),
+        least_separation=FLOOR * math.sqrt(0.5 ** max(hypotheses - MAX_HYPOTHESES, 0)),
+        least_spread=FLOOR,
+        tie=TIE,
+        scale=0.0 if rule.decimals is None else 10.0**rule.decimals,
+        underflow=rule.underflow,
     )
-    members = sources.members.astype(np.uint64)
-    of_source = np.zeros(masses.shape[:2], np.uint64)
-    of_hypothesis = np.zeros((len(masses), len(sources.frame)), np.uint64)
-    for _ in range(4):
-        support = np.einsum("pjs,pj->ps", masses, _mixed(of_source))
-        of_set = _mixed(support + _mixed(of_hypothesis) @ members.T) * focal.any(axis=1)
-        of_hypothesis, of_source = of_set @ members, np.einsum("pjs,ps->pj", masses, of_set)
-    return of_source
 
 
-def mean_by_kind(weights: Array, kind: Integers) -> Array:
-    """Each weight replaced by the mean of its kind, a number up to n: (problems, n)."""
-    flat = (kind + (kind.shape[1] + 1) * np.arange(len(kind))[:, None]).ravel()
-    return (np.bincount(flat, weights.ravel())[flat] / np.bincount(flat)[flat]).reshape(kind.shape)
-
-
-def symmetrised(
-    weights: Array, labels: Integers, colour: Colours, bjs: Array
-) -> tuple[Array, Integers]:
-    """One problem's weights and labels after treating sources of one colour alike."""
-    from scipy.sparse.csgraph import connected_components  # slow to import, and seldom needed
-
-    _, kind = np.unique(colour, return_inverse=True)
-    mixed, apart = _mixed(colour), np.empty(bjs.shape, bool)
-    for k in progress(range(kind.max() + 1), "finding mirror images"):
-        rows = np.flatnonzero(kind == k)  # if one pair is apart, so are the pairs that look alike
-        pair = mixed + np.rint(bjs[rows] * 2**24).astype("u8")
-        apart[rows] = np.isin(pair, pair[labels[rows, None] != labels])
-    _, group = connected_components(~apart, directed=False)
-    _, first = np.unique(group, return_index=True)
-    return mean_by_kind(weights[None], kind[None])[0], np.where(labels < 0, -1, first[group])
-
-
-def _watched(masses: Array, *arguments: Any) -> None:
+def _watched(run: Callable[[Integers], bool], sources: Evidence) -> None:
     """Run the kernel. On one problem, which may be long, show progress and heed Ctrl-C."""
-    meter, (problems, sources, _) = np.array([0, 0, MAX_ADDITIONS]), masses.shape
+    meter, (problems, n, _) = np.array([0, 0, MAX_ADDITIONS]), sources.masses.shape
     if problems > 1:
-        finished = add_credibility(masses, *arguments, meter)
+        finished = run(meter)
     else:
         with ThreadPoolExecutor(1) as pool:
             try:
-                job = pool.submit(lambda: add_credibility(masses, *arguments, meter))
-                for placed in progress(range(sources), "clustering"):
+                job = pool.submit(run, meter)
+                for placed in progress(range(n), "clustering"):
                     while meter[PLACED] <= placed and not job.done():
                         wait([job], timeout=0.1)
                 finished = job.result()
@@ -257,49 +120,52 @@ def _watched(masses: Array, *arguments: Any) -> None:
         )
 
 
-def credibility(
-    sources: Evidence,
-    mu: float,
-    lam: float,
-    alpha: float,
-    farthest: bool,
-    arithmetic: Arithmetic | None,
+def _over_orders(
+    sources: Evidence, rule: ClusterRule, divergence: Array, twins: Integers, orders: Orders
 ) -> tuple[Array, Integers]:
+    """The credibilities as a mean over `orders`, and the clusters that all of them share."""
+    hypotheses = len(sources.frame)
+    operator, constants = fractal_operator(sources.sets, hypotheses), _constants(rule, hypotheses)
+    weights = np.zeros(twins.shape)
+    labels = sources.informative.astype(np.int64, order="C") - 1
+    inputs = sources.batch, divergence, twins, orders, operator, constants
+    _watched(partial(add_credibility, *inputs, weights, labels), sources)
+    return weights, labels
+
+
+def _despite_ties(
+    sources: Evidence, rule: ClusterRule, divergence: Array, twins: Integers
+) -> tuple[Array, Integers]:
+    """With too many tied orders, take one, and then treat alike the sources that are alike."""
+    keys = colours(sources)
+    orders = farthest_first(divergence, twins, keys)
+    weights, labels = _over_orders(sources, rule, divergence, twins, orders)
+    mirrored = ((keys[:, :, None] == keys[:, None]) & (divergence > 0)).any(axis=(1, 2))
+    for p in np.flatnonzero(mirrored):
+        weights[p], labels[p] = symmetrised(weights[p], labels[p], keys[p], divergence[p])
+    return weights, labels
+
+
+def on_arrival(sources: Evidence, rule: ClusterRule, divergence: Array) -> tuple[Array, Integers]:
+    """`credibility` in the paper's order, given the sources' BJS (problems, sources, sources)."""
+    themselves = np.indices(divergence.shape[:2])[1]
+    return _over_orders(sources, rule, divergence, themselves, arrival(sources.informative))
+
+
+def credibility(sources: Evidence, rule: ClusterRule, order: str) -> tuple[Array, Integers]:
     """Each source's credibility (Eq. 41) and the first source of its cluster: (problems, sources).
 
     Vacuous sources get weight 0 and label -1.
     """
-    arithmetic = arithmetic or EXACT
-    hypotheses, tau = len(sources.frame), arithmetic.threshold
-    settings = Settings(
-        float(mu),
-        float(lam),
-        float(alpha),
-        cold_start_threshold(hypotheses) if tau is None else float(tau),
-        float(arithmetic.delta),
-        float(arithmetic.epsilon),
-        FLOOR * math.sqrt(0.5 ** max(hypotheses - MAX_HYPOTHESES, 0)),  # D_CC shrinks likewise
-        FLOOR,
-        TIE,
-        0.0 if arithmetic.decimals is None else 10.0**arithmetic.decimals,
-        arithmetic.underflow,
-    )
-    operator = fractal_operator(sources.sets, hypotheses)
-    masses, divergence = sources.batch, bjs(sources)
-    informative = sources.informative
-    weights, labels = np.zeros(informative.shape), informative.astype(np.int64, order="C") - 1
-    twins = find_twins(divergence, informative) if farthest else np.indices(labels.shape)[1]
-    orders = farthest_first(divergence, twins) if farthest else arrival(informative)
-    _watched(masses, divergence, twins, orders, operator, settings, weights, labels)
-    rows = np.flatnonzero(np.bincount(orders.problem, minlength=len(masses)) == 0)
-    if len(rows):  # too many tied orders: take one, then treat alike the sources that are alike
-        keys = colours(sources[rows])
-        orders = farthest_first(divergence[rows], twins[rows], keys)
-        orders = orders._replace(problem=rows)
-        _watched(masses, divergence, twins, orders, operator, settings, weights, labels)
-        mirrored = ((keys[:, :, None] == keys[:, None]) & (divergence[rows] > 0)).any(axis=(1, 2))
-        for p, key in zip(rows[mirrored], keys[mirrored], strict=True):
-            weights[p], labels[p] = symmetrised(weights[p], labels[p], key, divergence[p])
-    if farthest:  # identical sources take each other's places equally often
-        weights = mean_by_kind(weights, twins + 1)
-    return weights, labels
+    divergence = bjs(sources)
+    if order == "arrival":
+        return on_arrival(sources, rule, divergence)
+    twins = find_twins(divergence, sources.informative)
+    orders = farthest_first(divergence, twins)
+    weights, labels = _over_orders(sources, rule, divergence, twins, orders)
+    left = np.bincount(orders.problem, minlength=len(twins)) == 0
+    if left.any():
+        weights[left], labels[left] = _despite_ties(
+            sources[left], rule, divergence[left], twins[left]
+        )
+    return mean_by_kind(weights, twins + 1), labels  # twins take each other's places equally often

@@ -12,7 +12,6 @@ from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, rel_entr, softmax
 
 from evidential.core.evidence import Array, Evidence
 
@@ -55,7 +54,8 @@ def updated_centroid(previous: Array, size: int, newcomer: Array) -> Array:
 
 def soft_count(cluster: Array, delta: float = DELTA, epsilon: float = EPSILON) -> Array:
     """How many members give each set a mass that is not negligible (Eqs. 28-29)."""
-    return expit((cluster - delta) / epsilon).sum(axis=0)
+    votes = np.exp(-np.logaddexp(0, (delta - cluster) / epsilon))  # 1 / (1 + e^x), without overflow
+    return votes.sum(axis=0)
 
 
 def scale_weights(cluster: Array, delta: float = DELTA, epsilon: float = EPSILON) -> Array:
@@ -79,6 +79,8 @@ def d_cc(clusters: Sequence[Array], delta: float = DELTA, epsilon: float = EPSIL
 
 def bjs(p: Array, q: Array) -> float:
     """The belief Jensen-Shannon divergence (Eq. 13)."""
+    from scipy.special import rel_entr  # slow to import, and `ev.fuse` loads this file
+
     mean = (p + q) / 2
     return max((rel_entr(p, mean) + rel_entr(q, mean)).sum() / (2 * math.log(2)), 0.0)
 
@@ -109,6 +111,11 @@ class ClusterRule(NamedTuple):
     threshold: float | None = None  # in place of Eq. 37's tau
     delta: float = DELTA
     epsilon: float = EPSILON
+    underflow: bool = False  # compare rewards as plain powers, which can underflow to 0
+
+    def tau(self, hypotheses: int) -> float:
+        """The root-BJS up to which the second source joins the first."""
+        return cold_start_threshold(hypotheses) if self.threshold is None else self.threshold
 
     def distance(self, value: float) -> float:
         """A distance, rounded if `decimals` says so."""
@@ -136,6 +143,9 @@ class ClusterRule(NamedTuple):
         """The logarithm of Eq. 35. Until some cluster is `paired`, separation alone decides."""
         separation = max(self.separation(clusters), FLOOR)
         spread = max(self.spread(clusters), FLOOR) if paired else FLOOR
+        if self.underflow:
+            with np.errstate(all="ignore"):
+                return np.log(np.power(separation, self.mu) / np.power(spread, self.lam))
         return self.mu * math.log(separation) - self.lam * math.log(spread)
 
     def log_rewards(self, masses: Array, partition: Partition, source: int) -> Array:
@@ -144,11 +154,16 @@ class ClusterRule(NamedTuple):
         outcomes = [joined(partition, k, source) for k in range(len(partition) + 1)]
         return np.array([self.log_reward([masses[c] for c in after], paired) for after in outcomes])
 
+    def best(self, log_rewards: Array) -> int:
+        """The first strategy with the highest reward (Eq. 36). A reward of 0 / 0 never wins."""
+        highest = np.fmax.reduce(log_rewards)
+        margin = 0 if self.underflow else TIE * (self.mu + self.lam)
+        return int(np.argmax(log_rewards >= highest - margin))
+
     def assign(self, masses: Array, order: Sequence[int] | None = None) -> list[Round]:
-        """Algorithm 1: place the sources one by one, each where its reward is highest (Eq. 36)."""
+        """Algorithm 1: place the sources one by one, each where its reward is highest."""
         first, *later = range(len(masses)) if order is None else order
-        hypotheses = masses.shape[-1].bit_length()
-        tau = cold_start_threshold(hypotheses) if self.threshold is None else self.threshold
+        tau = self.tau(hypotheses=masses.shape[-1].bit_length())
         rounds = [Round(first, [], 0, [[first]])]
         for source in later:
             partition, logs = rounds[-1].partition, np.empty(0)
@@ -156,7 +171,7 @@ class ClusterRule(NamedTuple):
                 choice = int(self.distance(math.sqrt(bjs(masses[first], masses[source]))) > tau)
             else:
                 logs = self.log_rewards(masses, partition, source)
-                choice = int(np.argmax(logs >= logs.max() - TIE * (self.mu + self.lam)))
+                choice = self.best(logs)
             with np.errstate(over="ignore"):
                 rewards = np.exp(logs).tolist()
             rounds.append(Round(source, rewards, choice, joined(partition, choice, source)))
@@ -179,7 +194,8 @@ class ClusterRule(NamedTuple):
         for members, apart in zip(partition, outer, strict=True):
             penalty = self.inner(masses[members]) ** self.lam + apart**self.mu
             log_support[members] = self.alpha * math.log(len(members)) - penalty
-        return softmax(log_support)
+        support = np.exp(log_support - log_support.max())
+        return support / support.sum()
 
 
 def joined(partition: Partition, k: int, source: int) -> Partition:

@@ -4,7 +4,7 @@ F is linear, so a centroid at order H is the mean of its members' images F^H(m).
 those images, and every cluster's features and D_CC, at two levels: order H, and order H + 1 for
 the strategies that enlarge a largest cluster. Sources are numbered by their turn in the order.
 numba renews its cache file by file, so all compiled callees stand here, and every constant of the
-paper arrives in `Settings`.
+paper arrives in `Constants`.
 """
 
 import math
@@ -14,7 +14,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from evidential.core import compiled
+from evidential.core.compiling import compiled
 from evidential.core.dempster import Indices
 from evidential.core.evidence import Array
 
@@ -52,8 +52,8 @@ class Orders(NamedTuple):
     chance: Array  # (orders,)
 
 
-class Settings(NamedTuple):
-    """The rule's parameters, and how to do the arithmetic."""
+class Constants(NamedTuple):
+    """A `ClusterRule` on one frame, as the plain numbers that compiled code needs."""
 
     mu: float
     lam: float
@@ -140,7 +140,7 @@ def _one_against_rest(w: _Work, counts: Array, scale: float, new: int) -> float:
 
 
 @_helper
-def _reward(separation: float, spread: float, s: Settings) -> float:
+def _reward(separation: float, spread: float, s: Constants) -> float:
     """Eq. 35, as a logarithm for each unit of mu + lambda unless it is meant to underflow."""
     separation, spread = max(separation, s.least_separation), max(spread, s.least_spread)
     if s.underflow:
@@ -160,7 +160,7 @@ def _add_up(w: _Work, clusters: int) -> None:
 
 
 @_helper
-def _best_strategy(w: _Work, counts: Array, s: Settings, new: int, clusters: int, top: int) -> int:
+def _best_strategy(w: _Work, counts: Array, s: Constants, new: int, clusters: int, top: int) -> int:
     """The cluster whose reward is highest, the earliest if tied (Eqs. 35-36); `top` is H + 1."""
     pairs, links, scores = w.totals[_PAIRS], w.totals[_LINKS], w.totals[_SCORES]
     masses, votes, trial = w.sums[0, -1], w.sums[_VOTES, -1], w.phi[0, -1]
@@ -228,7 +228,7 @@ def _raise_order(w: _Work, f: Fractal, scale: float, n: int, placed: int, cluste
 
 
 @_helper
-def _load(w: _Work, f: Fractal, s: Settings, masses: Array, order: Integers) -> None:
+def _load(w: _Work, f: Fractal, s: Constants, masses: Array, order: Integers) -> None:
     """Empty the clusters, and take the sources' masses and votes (Eq. 28) in order."""
     blank = 1 / (1 + math.exp(s.delta / s.epsilon))
     full = s.delta + 37 * s.epsilon  # from this mass on, Eq. 28 is 1 to the last bit
@@ -245,7 +245,7 @@ def _load(w: _Work, f: Fractal, s: Settings, masses: Array, order: Integers) -> 
 
 
 @_helper
-def _assign(w: _Work, f: Fractal, s: Settings, bjs: Array, order: Integers) -> int:
+def _assign(w: _Work, f: Fractal, s: Constants, bjs: Array, order: Integers) -> int:
     """Algorithm 1: fill `w.labels`, and return the number of clusters, or 0 if stopped."""
     links = w.totals[_LINKS]
     clusters: Any = np.int64(0)  # for a bare 0, numba would compile each callee once more
@@ -281,7 +281,7 @@ def _assign(w: _Work, f: Fractal, s: Settings, bjs: Array, order: Integers) -> i
 
 
 @_helper
-def _support(w: _Work, s: Settings, bjs: Array, order: Integers, clusters: int) -> float:
+def _support(w: _Work, s: Constants, bjs: Array, order: Integers, clusters: int) -> float:
     """Put each source's support (Eqs. 38-40), up to a factor, in the scores; return their sum."""
     of_cluster, scores, best, total = w.totals[_LINKS], w.totals[_SCORES], -np.inf, 0.0
     for k in range(clusters):
@@ -304,7 +304,7 @@ def _support(w: _Work, s: Settings, bjs: Array, order: Integers, clusters: int) 
 
 @compiled(error_model="numpy")
 def add_credibility(
-    masses: Array, bjs: Array, twins: Integers, orders: Orders, f: Fractal, s: Settings,
+    masses: Array, bjs: Array, twins: Integers, orders: Orders, f: Fractal, s: Constants,
     weights: Array, groups: Integers, meter: Integers,
 ) -> bool:  # fmt: skip
     """For each order, add its chance times the credibilities (Eq. 41) to `weights`.

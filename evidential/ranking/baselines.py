@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from evidential.errors import InputError, LimitError
-from evidential.ranking.score import log_ratios
+from evidential.ranking.ratios import log_ratios
 from evidential.ranking.values import Criterion, Problem
 
 Array = np.ndarray

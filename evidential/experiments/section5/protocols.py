@@ -9,9 +9,8 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 
-from evidential import compendium
 from evidential.classification.gaussian import GaussianMasses
-from evidential.compendium import declared, parallel
+from evidential.compendium import declared, parallel, paths
 from evidential.core.evidence import Evidence, pignistic
 from evidential.experiments.section5.datasets import FOLDS, Dataset, correct, derived_seed
 from evidential.experiments.section5.masses import (
@@ -22,14 +21,13 @@ from evidential.experiments.section5.masses import (
     rounded,
 )
 from evidential.experiments.section5.search import (
-    Objective,
-    Setting,
+    Search,
     accuracy_on,
     bayesian,
     proposed,
     with_best_alpha,
 )
-from evidential.fusion.cluster import Arithmetic
+from evidential.fusion.definitions import ClusterRule
 from evidential.fusion.rules import combine
 
 BASELINES = {"Dempster": "dempster", "Murphy": "murphy", "Deng": "deng", "BJS": "bjs", "RB": "rb"}
@@ -42,7 +40,7 @@ class Run(NamedTuple):
     """The cluster rule's setting on each fold, and each method's held-out class probabilities."""
 
     data: Dataset
-    settings: list[Setting]
+    settings: list[ClusterRule]
     scores: dict[str, np.ndarray]  # (rows, classes); NaN in total conflict
 
     def accuracies(self) -> pd.DataFrame:
@@ -61,11 +59,13 @@ class Conditions(NamedTuple):
     one_glass_model: bool = False
     fixed_threshold: bool = False
 
-    @property
-    def arithmetic(self) -> Arithmetic:
-        """How the cluster rule computes."""
-        decimals = 4 if self.rounded_distances else None
-        return Arithmetic(decimals, self.underflow, THRESHOLD if self.fixed_threshold else None)
+    def rule(self, setting: ClusterRule) -> ClusterRule:
+        """The cluster rule with the same hyperparameters, under these conditions."""
+        return setting._replace(
+            decimals=4 if self.rounded_distances else None,
+            threshold=THRESHOLD if self.fixed_threshold else None,
+            underflow=self.underflow,
+        )
 
     def masses(self, data: Dataset, decimals: int = 4) -> Evidence:
         """Every row's masses (rows, attributes, every non-empty subset)."""
@@ -96,7 +96,7 @@ AS_PUBLISHED = Conditions(True, True, True, True, True)
 
 def explained(needs: Mapping[Any, list[str]]) -> dict[str, dict]:
     """The ledger's `departure` and `evidence` for cells that need these rows of departures.csv."""
-    table = pd.read_csv(compendium.data("departures.csv"), index_col=0)
+    table = pd.read_csv(paths.data("departures.csv"), index_col=0)
     rows = {cell: table.loc[names or ["together"]] for cell, names in needs.items()}
     return {
         "departure": {cell: " ".join(row.departure) for cell, row in rows.items()},
@@ -104,18 +104,20 @@ def explained(needs: Mapping[Any, list[str]]) -> dict[str, dict]:
     }
 
 
-def stated_setting(name: str) -> Setting:
+def stated_setting(name: str) -> ClusterRule:
     """Table 13's (mu, lambda) for one of the paper's data sets, with Section 5.4's alpha."""
     mu, lam = map(float, declared("fusion-table13")[name])
-    return Setting(mu, lam, STATED_ALPHA[name])
+    return ClusterRule(mu, lam, STATED_ALPHA[name])
 
 
 def as_published(
-    data: Dataset, conditions: Conditions = AS_PUBLISHED, settings: list[Setting] | None = None
+    data: Dataset, conditions: Conditions = AS_PUBLISHED, settings: list[ClusterRule] | None = None
 ) -> Run:
     """The run that gives the printed numbers. Nothing is tuned: the settings are the authors'."""
     if settings is None and data.name == "Wine":
-        settings = [Setting(mu, lam) for mu, lam in WINE_PAIRS]  # each the best on its test fold
+        settings = [
+            ClusterRule(mu, lam) for mu, lam in WINE_PAIRS
+        ]  # each the best on its test fold
     settings = settings or [stated_setting(data.name)] * FOLDS
     masses, scores = conditions.masses(data), {}
     for name, rule in BASELINES.items():
@@ -128,14 +130,14 @@ def as_published(
             fused = pairwise_self_combination(average, len(data.attributes))
         scores[name] = pignistic(fused)
     folds = [masses[data.fold == fold] for fold in range(FOLDS)]
-    parts = [proposed(m, s, conditions.arithmetic) for m, s in zip(folds, settings, strict=True)]
+    parts = [proposed(m, conditions.rule(s)) for m, s in zip(folds, settings, strict=True)]
     return Run(data, settings, scores | {"Proposed": data.pooled(parts)})
 
 
 def as_described(data: Dataset, trials: int = 50, seed: int = 0) -> Run:
     """Section 5.2 to the letter: (mu, lambda) from each fold's inner folds, alpha as stated."""
 
-    def tune(fold: int) -> Setting:
+    def tune(fold: int) -> ClusterRule:
         train, _ = data.split(fold)
         validation = accuracy_on(held_out(train), train.y)
         pair = bayesian(validation, trials, derived_seed(seed, 0, fold))
@@ -153,7 +155,7 @@ def leak_free(
     generator: Generator = GaussianMasses,
     rules: Mapping[str, str | Callable[[Evidence], Evidence]] = BASELINES,
     classifiers: Mapping[str, Any] | None = None,
-    search: Callable[[Objective, int, int], Setting] = bayesian,
+    search: Search = bayesian,
     trials: int = 50,
     seed: int = 0,
 ) -> Run:
@@ -171,7 +173,7 @@ def leak_free(
             pair = search(accuracy_on(inner, train.y), trials, derived_seed(seed, 0, fold))
             settings.append(with_best_alpha(inner, train.y, pair))
             scores["Proposed"] = proposed(masses, settings[-1])
-        scores["Proposed untuned"] = proposed(masses, Setting(1, 1, 1))
+        scores["Proposed untuned"] = proposed(masses, ClusterRule())
         for name, model in (classifiers or {}).items():
             scores[name] = clone(model).fit(train.X, train.y).predict_proba(test.X)
         folds.append(scores)

@@ -1,0 +1,27 @@
+"""Ratios between the values of a column, even if it reaches 0 or below."""
+
+import numpy as np
+
+FLOOR = 1e-3  # of the largest size: the typical one is never less, so it cannot jump at 0
+
+
+def typical(numbers: np.ndarray) -> float:
+    """The upper quartile of the sizes. Unlike the median, it outlasts a majority of zeros.
+
+    >>> typical(np.array([100, 105, 125])), typical(np.array([0, 0, 0, -10, 50]))
+    (105.0, 10.0)
+    """
+    sizes = np.sort(abs(numbers))[::-1]
+    return float(max(sizes[(len(sizes) + 1) // 4], FLOOR * sizes[0]))
+
+
+def ratio(x: np.ndarray, m: float | np.ndarray) -> np.ndarray:
+    """x / (|x| + m): one half at x = m, even if both are 0, and always between -1 and 1."""
+    return np.divide(x, abs(x) + m, out=np.full(np.shape(x), 0.5), where=(x != 0) | (m != 0))
+
+
+def log_ratios(expectation: np.ndarray, cost: bool) -> np.ndarray:
+    """log(x / m), negated for a cost. If x reaches 0, it is 4 `ratio` - 2: the same near m."""
+    m = typical(expectation)
+    logs = np.log(expectation / m) if expectation.min() > 0 else 4 * ratio(expectation, m) - 2
+    return -logs if cost else logs

@@ -1,0 +1,1 @@
+"""`ev.fuse` and `ev.compare`."""

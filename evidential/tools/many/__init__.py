@@ -1,0 +1,1 @@
+"""`ev.fuse_many`: many problems, and whom to trust."""

@@ -1,0 +1,34 @@
+"""A user's names as plain text."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    pass
+
+
+def visible(value: object) -> str:
+    """Text without the control characters that would steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(value))
+
+
+def on_one_line(value: object) -> str:
+    """Text with a space for each control character."""
+    return "".join(c if c.isprintable() else " " for c in str(value))
+
+
+def without_mathematics(html: str) -> str:
+    """Jupyter looks for mathematics in HTML too; a dollar sign in its own element starts none."""
+    return html.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
+
+
+def listing(items: Sequence[Any], most: int = 6, word: str = "and") -> str:
+    """Names as a phrase.
+
+    >>> listing(["a", "b", "c"]), listing(["a", "b", "c", "d"], most=3)
+    ('a, b and c', 'a, b and 2 others')
+    """
+    names = list(map(str, items[:most]))
+    if len(items) > most:
+        names[-1] = f"{len(items) - most + 1:,} others"
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

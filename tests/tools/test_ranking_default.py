@@ -1,0 +1,293 @@
+"""What the default ranking promises, on seeded awkward tables and on cases checked by hand."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from reference_ranking import rank
+
+import evidential as ev
+from evidential.tools.rank import score
+
+seeded = pytest.mark.parametrize("seed", range(20))
+
+
+def awkward(rng, rows=None):
+    """Numbers with zeros, losses, ties and long tails, and their weights and costs."""
+    rows = rows or rng.integers(2, 12)
+    kinds = [
+        rng.uniform(100, 150, rows),
+        rng.lognormal(0, 3, rows),
+        rng.poisson(0.5, rows),
+        rng.integers(-3, 4, rows),
+        rng.normal(-5, 2, rows),
+    ]
+    table = pd.DataFrame({f"c{j}": kinds[rng.integers(5)] for j in range(rng.integers(2, 5))})
+    cost = [name for name in table if rng.random() < 0.5]
+    weights = rng.integers(1, 4, table.shape[1]).tolist()
+    return table.astype(float).rename("r{}".format), {"weights": weights, "cost": cost}
+
+
+def order(table, rows, **options):
+    """The ranks of some rows among themselves."""
+    return rank(table, **options).table["rank"][rows].rank(method="min").tolist()
+
+
+def offers(columns, **rows):
+    return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
+
+
+@seeded
+@pytest.mark.parametrize("front", [3, score.FRONT])
+def test_dominated_rows_and_copies_reorder_nothing(seed, front, monkeypatch):
+    monkeypatch.setattr(score, "FRONT", front)
+    rng = np.random.default_rng(seed)
+    table, options = awkward(rng)
+    table.iloc[1:] = table.iloc[1:].mask(rng.random(table.iloc[1:].shape) < 0.1)
+    if seed % 3 == 0:
+        options |= {"worst": {"c0": 200 if "c0" in options["cost"] else -9}, "best": {"c0": 2}}
+    fillers = table.sample(20, replace=True, random_state=seed).reset_index(drop=True)
+    loss = rng.choice([0, 0, 0.5, 3, 1e4], fillers.shape)
+    fillers += loss * np.where(table.columns.isin(options["cost"]), 1, -1)
+    longer = pd.concat([fillers.rename(str), table])
+    assert order(longer, table.index, **options) == order(table, table.index, **options)
+
+
+@seeded
+def test_points_lie_within_the_weights_and_sum_to_the_score(seed):
+    table, options = awkward(np.random.default_rng(seed))
+    ranking = rank(table, **options)
+    assert ((ranking.points >= 0) & (ranking.points <= ranking.weights)).all(axis=None)
+    np.testing.assert_allclose(ranking.points.sum(axis=1), ranking.table.score)
+
+
+@pytest.mark.parametrize("cost", [True, False])
+@pytest.mark.parametrize("cells", [[3, 5, 12], [-4, 1, 6], ["99%", "90%", "100%"], ["G", "P", "A"]])
+def test_the_printed_formula_gives_the_points(cells, cost):
+    cost = cost and cells[0] != "G"
+    table = pd.DataFrame({"x": cells, "y": [1, 2, 3], "z": [3, 2, 1]})
+    ranking = rank(table, cost=["x"] * cost, worst={"z": -1}, best={"z": 4})
+    for name, formula in ranking.reasons["share of x"].items():
+        x = ranking.expectations[name].to_frame("x")
+        formula, _, odds = re.sub(r"\|(.)\|", r"abs(\1)", formula).partition(", ")
+        share = (x.eval(odds) if odds else x).eval(formula)
+        np.testing.assert_allclose(share * ranking.weights[name], ranking.points[name], atol=1e-4)
+
+
+@pytest.mark.parametrize("rows", [2, 5, 1000])
+def test_weights_mean_the_same_at_any_number_of_rows(rows):
+    rising = np.linspace(100, 120, rows)
+    ranking = rank(pd.DataFrame({"x": rising, "y": rising[::-1]}), weights=[0.7, 0.3], cost=[])
+    swing = ranking.points.max() - ranking.points.min()
+    assert swing.x / swing.sum() == pytest.approx(0.7, abs=0.002)
+
+
+@pytest.mark.parametrize("cost", [[], ["x"]])
+@pytest.mark.parametrize("others", [[3, 12], [0, 5], [-3, 12], [-3, -5], [0, 0, 0, 5], [7]])
+@pytest.mark.parametrize("heading", ["x", "x (%)"])
+def test_scores_are_continuous_through_zero(others, cost, heading):
+    def scores(x):
+        rising = (
+            np.arange(len(others) + 1.0) + 10
+        )  # with its reverse, it keeps every row undominated
+        table = pd.DataFrame({heading: [x, *others], "y": rising, "z": rising[::-1]})
+        return rank(table, cost=[heading] * len(cost)).table.score.sort_index()
+
+    for x in -1e-9, 1e-9:
+        np.testing.assert_allclose(scores(x), scores(0), atol=1e-6)
+
+
+@seeded
+def test_on_time_and_late_are_the_same_criterion(seed):
+    rng = np.random.default_rng(seed)
+    late = rng.choice([0, 0, 0.1, 1, 3, 15, 50, 99, 100], rng.integers(2, 9))
+    table = pd.DataFrame({"price": rng.uniform(80, 120, len(late))})
+    as_late = rank(table.assign(x=[f"{p:g}%" for p in late]), cost=["price", "x"])
+    on_time = rank(table.assign(x=[f"{100 - p:g}%" for p in late]), cost=["price"])
+    pd.testing.assert_frame_equal(as_late.table, on_time.table)
+
+
+def test_a_perfect_record_is_not_worth_any_price():
+    table = offers(["price", "on time"], a=[150, "100%"], b=[160, "100%"], c=[100, "99.8%"])
+    assert rank(table, weights=[0.7, 0.3], cost=["price"]).best == ["c"]
+
+
+def test_percentages_that_pass_100_are_plain_numbers():
+    table = pd.DataFrame({"return": [95, 105, 300], "risk": [1, 2, 3]})
+    plain = rank(table, cost=["risk"]).table
+    signed = rank(table.assign(**{"return": ["95%", "105%", "300%"]}), cost=["risk"]).table
+    pd.testing.assert_frame_equal(signed, plain)
+
+
+def test_counts_that_are_mostly_zero_are_still_told_apart():
+    table = pd.DataFrame({"patents": [0, 0, 0, 10, 50], "price": [70, 80, 90, 100, 120]})
+    assert rank(table.assign(size=range(5, 0, -1)), weights=[5, 4, 0.1], cost=["price"]).best == [
+        "4"
+    ]
+
+
+@seeded
+def test_hiding_the_worst_cell_does_not_help(seed):
+    rng = np.random.default_rng(seed)
+    table, options = awkward(rng, rows=6)
+    table[:] = rng.lognormal(0, 0.5, table.shape)
+    row = table.c0.idxmax() if "c0" in options["cost"] else table.c0.idxmin()
+    hidden = table.assign(c0=table.c0.drop(row))
+    before, after = (rank(t, **options) for t in (table, hidden))
+    assert after.points.c0[row] == 0
+    assert after.table["rank"][row] >= before.table["rank"][row]
+
+
+@seeded
+def test_hiding_any_cell_of_an_ordinary_table_gains_no_place(seed):
+    rng = np.random.default_rng(seed)
+    table, options = awkward(rng, rows=rng.integers(3, 8))
+    table[:] = rng.lognormal(0, 0.5, table.shape)
+    before = rank(table, **options).table["rank"]
+    for row in table.index:
+        hidden = table.assign(c0=table.c0.drop(row))
+        assert rank(hidden, **options).table["rank"][row] >= before[row]
+
+
+def test_hiding_a_poor_value_takes_no_points_from_the_rivals():
+    table = offers(["reach", "price"], a=[1, 10], b=[2, 11], c=[1000, 90])
+    before, after = (
+        rank(t, cost=["price"]).points.reach for t in (table, table.assign(reach=table.reach[1:]))
+    )
+    assert after.to_dict() == before.to_dict() | {"a": 0}
+
+
+def test_a_blank_does_not_make_an_outlier_the_typical_value():
+    table = pd.DataFrame({"price": [100, 110, 200, 10_000, None], "quality": [5, 5.1, 6, 7, 8]})
+    ranking = rank(table, weights=[0.7, 0.3], cost=["price"])
+    assert ranking.best == ["0"] and ranking.reasons["share of x"]["price"] == "200 / (x + 200)"
+
+
+@seeded
+def test_a_row_is_named_exactly_if_the_best_known_value_would_put_it_first(seed):
+    table, options = awkward(np.random.default_rng(seed), rows=4)
+    known = table.c0[1:]
+    filled = table.assign(c0=[known.min() if "c0" in options["cost"] else known.max(), *known])
+    ranking = rank(table.assign(c0=known), **options)
+    expected = "r0" in rank(filled, **options).best and ranking.best != ["r0"]
+    assert ("r0 could win" in ranking.headline()) == expected
+
+
+@seeded
+def test_with_a_scale_on_every_criterion_the_score_is_the_weighted_sum(seed):
+    table, options = awkward(np.random.default_rng(seed))
+    cost = table.columns.isin(options["cost"])
+    low, high = table.min() - 1, table.max() + 2
+    worst, best = low.mask(cost, high), high.mask(cost, low)
+    expected = (table - worst) / (best - worst) @ options["weights"] / sum(options["weights"])
+    for rows in table.index, table.index[:1]:
+        ranking = rank(table.loc[rows], worst=worst.to_dict(), best=best.to_dict(), **options)
+        np.testing.assert_allclose(ranking.table.score[rows], expected[rows])
+        assert "depends on" not in ranking.headline()
+
+
+def test_a_value_beyond_the_scale_earns_no_more_but_still_breaks_a_tie():
+    ranking = rank(pd.DataFrame({"x": [12, 15, 0, -1, None]}), worst=[0], best=[10], cost=[])
+    assert ranking.table.score.tolist() == [1, 1, 0, 0, 0] and "beyond" in ranking.headline()
+    assert ranking.table["rank"].to_dict() == {"1": 1, "0": 2, "2": 3, "3": 4, "4": 5}
+
+
+@seeded
+def test_a_criterion_whose_range_gives_another_winner_is_named_with_that_winner(seed):
+    table, options = awkward(np.random.default_rng(seed))
+    ranking = rank(table, **options)
+    for name in table.columns[table.nunique() > 1]:
+        best, worst = sorted(
+            [table[name].min(), table[name].max()], reverse=name not in options["cost"]
+        )
+        others = rank(table, worst={name: worst}, best={name: best}, **options).best
+        if not set(others) <= set(ranking.best):
+            assert re.search(f"'{name}'[^;]* by range, {others[0]}", ranking.headline())
+
+
+def test_a_winner_that_is_best_at_everything_raises_no_doubt():
+    assert rank(pd.DataFrame({"x": [3, 2, 1], "y": [2020, 2001, 2010]}), cost=[]).notes == []
+
+
+def test_rows_that_trade_equal_points_tie():
+    table = offers(["x", "y", "z"], a=[1, 2, 0], b=[0, 0, 3], c=[0, 0, 0])
+    ranking = rank(table, cost=[], worst=[0] * 3, best=[10] * 3)  # 0.1 + 0.2 against 0.3
+    assert ranking.best == ["a", "b"] and "a and b tie for first place" in ranking.headline()
+
+
+def test_filler_rows_leave_oak_and_elm_in_order():
+    table = offers(["price", "life"], Oak=[100, 100], Elm=[105, 118])
+    fillers = offers(table.columns, f=[130, 80], g=[131, 81], h=[129, 79])
+    for offered in table, pd.concat([table, fillers]):
+        assert ev.rank(offered, weights=[0.7, 0.3], cost=["price"]).best == ["Elm"]
+
+
+def test_a_useless_row_that_wakes_a_constant_criterion_changes_no_order():
+    columns = ["price", "quality", "lead"]
+    table = offers(columns, A=[140, 5, 3], B=[90, 5, 21], C=[125, 5, 7], D=[200, 1, 60])
+    options = {"weights": [0.5, 0.3, 0.2], "cost": ["price", "lead"]}
+    assert order(table, list("ABC"), **options) == order(table[:3], list("ABC"), **options)
+
+
+@pytest.mark.parametrize(
+    "name, cells",
+    [("up", ["99.9%", "99%", "97%"]), ("down", ["0.1%", "1%", "3%"]), ("up (%)", [99.9, 99, 97])],
+)
+def test_the_best_uptime_wins_however_it_is_written(name, cells):
+    table = pd.DataFrame({name: cells, "price": [120, 110, 80]}, list("abc"))
+    cost = ["price", "down"] if name == "down" else ["price"]
+    assert ev.rank(table, weights=[0.8, 0.2], cost=cost).best == ["a"]
+
+
+def test_the_worst_on_most_of_the_weight_does_not_win_by_speed():
+    columns = ["price", "on time", "lead"]
+    table = offers(columns, Acme=[100, "99%", 14], Bolt=[105, "97%", 12], Rush=[125, "85%", 5])
+    assert ev.rank(table, weights=[0.5, 0.3, 0.2], cost=["price", "lead"]).best == ["Acme"]
+
+
+def test_the_offer_without_a_price_does_not_win_but_could():
+    table = offers(["price", "quality"], a=[100, "A"], b=[110, "G"], c=[140, "VG"], d=[None, "VG"])
+    ranking = ev.rank(table, weights=[0.7, 0.3], cost=["price"])
+    assert ranking.best == ["b"] and "d could win" in ranking.headline()
+
+
+@pytest.mark.parametrize("times, plus", [(1, 0), (1.8, 32), (1, 273.15)])
+def test_a_temperature_is_named_until_it_has_a_scale(times, plus):
+    table = pd.DataFrame({"peak": np.array([2, 4, 8]) * times + plus, "price": [150, 115, 100]})
+    assert "'peak'" in ev.rank(table, cost=list(table)).headline()
+    scale = {"worst": {"peak": 10 * times + plus}, "best": {"peak": plus}}
+    scaled = ev.rank(table, cost=list(table), **scale)
+    assert scaled.table.score.to_dict() == pytest.approx(
+        {"0": (0.8 + 115 / 265) / 2, "1": (0.6 + 0.5) / 2, "2": (0.2 + 115 / 215) / 2}
+    )
+
+
+@seeded
+def test_no_rival_is_far_better_than_the_winner_on_three_quarters_of_the_weight(seed):
+    rng = np.random.default_rng(seed)
+    table, options = awkward(rng, rows=200)
+    table.iloc[0] *= rng.choice([1e-3, 1, 1e3], table.shape[1])  # slips of the unit
+    ranking = rank(table, **options)
+    goodness = table * np.where(table.columns.isin(options["cost"]), -1, 1)
+    winner, place = goodness.loc[ranking.best[0]], goodness.rank(pct=True)
+    twice = goodness - winner >= abs(goodness).clip(abs(winner), axis=1) / 2
+    far = twice & (place - place.loc[ranking.best[0]] > 0.25)
+    assert (far @ ranking.weights < 0.75).all()
+
+
+def test_a_grade_that_is_repeated_counts_each_time():
+    table = offers(["quality"], a=["G or G or G or P"], b=["VG"])
+    assert ev.rank(table, cost=[]).expectations.quality["a"] == 6
+
+
+def test_a_blank_is_not_called_worse_than_a_known_value():
+    table = offers(["price", "quality"], a=[100, 7], b=[None, 9])
+    headline = ev.rank(table, weights=[0.3, 0.7], cost=["price"]).headline()
+    assert "Against b, a is worse on quality, and not comparable on price." in headline
+
+
+def test_a_lead_too_small_to_print_is_called_all_but_a_tie():
+    ranking = ev.rank(offers(["x", "y"], a=[10, 20], b=[20, 10]), weights=[1.00001, 1], cost=[])
+    assert ranking.best == ["b"] and "all but a tie" in ranking.headline()
+    assert "Moving under 0.1% of the weight puts a first" in str(ranking.stability(draws=1))
