@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 import evidential
 from evidential.errors import InputError, LimitError, TotalConflictError
+from evidential.tools.advice import in_shell
 from evidential.tools.show.export import check_output, write_result
 
 
@@ -27,7 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = vars(_parser(arguments[:1]).parse_args(arguments))
         command = options.pop("command")
-        return _reproduce(**options) if command == "reproduce" else _answer(command, **options)
+        with in_shell():
+            if command == "reproduce":
+                return _reproduce(**options)
+            return _answer(command, **options)
     except BrokenPipeError:  # the reader has seen enough, as `head` does
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
