@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-REPORT = "notebooks/00-verdicts.ipynb"  # reads the results, and so runs last
+REPORT = "notebooks/00-verdicts.ipynb"
+READ_THE_LEDGER = (REPORT, "notebooks/44-write-your-review.ipynb")  # and so they run last
 LOG_VARIABLE = "EVIDENTIAL_FILE_LOG"  # set by the build, and by nothing else
 
 
