@@ -13,7 +13,8 @@ import pandas as pd
 from timing import best_time, report
 
 from evidential.ranking.definitions import farthest_first, uniform_distances
-from evidential.ranking.values import Criterion, Problem, Values
+from evidential.ranking.problem import Criterion, Problem
+from evidential.ranking.values import Values
 from evidential.tools.rank.result import rank_problem
 from evidential.tools.read.criteria import read_alternatives
 

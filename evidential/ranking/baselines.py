@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from evidential.errors import InputError, LimitError
+from evidential.ranking.problem import Criterion, Problem
 from evidential.ranking.ratios import log_ratios
-from evidential.ranking.values import Criterion, Problem
 
 Array = np.ndarray
 

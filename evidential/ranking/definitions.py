@@ -13,7 +13,7 @@ import numpy as np
 from evidential.core.dempster import dempster
 from evidential.core.evidence import Array, Evidence, discount, plausibility
 from evidential.errors import InputError
-from evidential.ranking.values import Criterion, Problem
+from evidential.ranking.problem import Criterion, Problem
 
 Rows = Sequence[int]
 Partition = list[list[int]]  # clusters of rows

@@ -13,7 +13,7 @@ import evidential as ev
 from evidential.core.dempster import dempster
 from evidential.core.evidence import discount, plausibility
 from evidential.ranking import definitions as literal
-from evidential.ranking.values import Problem
+from evidential.ranking.problem import Problem
 
 GRADES = ["VP", "P", "A", "G", "VG"]
 WEIGHTS = {"price": 0.4, "time": 0.1, "service": 0.2, "quality": 0.3}

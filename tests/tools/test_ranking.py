@@ -15,10 +15,10 @@ from scipy import stats
 import evidential as ev
 from evidential.compendium import data
 from evidential.core import jobs
-from evidential.ranking import values
 from evidential.tools.rank import cluster
 from evidential.tools.rank.result import METHODS, rank_problem
 from evidential.tools.read.criteria import read_alternatives
+from evidential.tools.read.distributions import frozen
 
 SUPPLIERS = data("samples/suppliers.csv")
 
@@ -212,7 +212,7 @@ def test_long_names_that_differ_anywhere_get_different_labels():
     ],
 )
 def test_a_scipy_distribution_keeps_its_mean_and_its_spread(law, variance):
-    probability, low, high = values.frozen(law).pieces.T
+    probability, low, high = frozen(law).pieces.T
     spread = probability @ (((low + high) / 2 - law.mean()) ** 2 + (high - low) ** 2 / 12)
     assert spread == pytest.approx(variance, rel=2e-3)
     ranking = ev.rank(pd.DataFrame({"x": [law, 100]}, ["law", "sure"]), cost=[])

@@ -23,8 +23,9 @@ import numpy as np
 from evidential.core.compiling import compiled
 from evidential.core.jobs import CORES, in_threads
 from evidential.errors import LimitError
+from evidential.ranking.problem import Criterion, Problem
 from evidential.ranking.ratios import log_ratios
-from evidential.ranking.values import NOISE, Criterion, Problem, Values
+from evidential.ranking.values import NOISE, Values
 from evidential.tools.rank.score import Ranker, ranked, runs, where_unequal
 
 MAX_WORK = 2e9  # pieces times the sum of the k tried: about a quarter of an hour

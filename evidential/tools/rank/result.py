@@ -13,7 +13,7 @@ import pandas as pd
 from evidential.compendium.style import PALETTE
 from evidential.errors import InputError
 from evidential.ranking import baselines
-from evidential.ranking.values import Problem
+from evidential.ranking.problem import Problem
 from evidential.tools.rank.score import Ranker, Scoring, leaders
 from evidential.tools.rank.stability import MAX_CRITERIA, Stability, allowed_draws
 from evidential.tools.read.criteria import Weights, read_alternatives

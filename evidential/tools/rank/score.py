@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evidential.ranking.problem import Criterion, Problem
 from evidential.ranking.ratios import ratio, typical
-from evidential.ranking.values import Criterion, Problem
 
 FRONT = 100  # at most so many undominated rows set the typical values
 MARGIN = 0.005  # of 100%: added to both sides of the odds, so that 0% and 100% have some

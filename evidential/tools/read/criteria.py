@@ -4,7 +4,7 @@ import contextlib
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
 from typing import Any, TypeAlias
@@ -13,11 +13,14 @@ import numpy as np
 import pandas as pd
 
 from evidential.errors import InputError, LimitError
-from evidential.ranking import values
-from evidential.ranking.values import Criterion, Problem, Value, Values, interval, mixture, one_of
+from evidential.ranking.densities import UNCUT, exponential, normal
+from evidential.ranking.problem import Criterion, Problem
+from evidential.ranking.values import Value, Values, interval, mixture, one_of
 from evidential.tools.read import cells as files
 from evidential.tools.read.alternatives import Alternatives, lay_out, refuse_summaries
 from evidential.tools.read.cells import NUMBER, fold, is_missing, objects, parse_number, tidy
+from evidential.tools.read.distributions import frozen, observations, triangular
+from evidential.tools.read.pairwise import pairwise_weights
 from evidential.tools.read.table import Source, Table, read_table
 
 MAX_STEPS = 100
@@ -27,6 +30,9 @@ _TO = r" ?(?:[-–—‐‑~]|\.\.\.?|…) ?| (?i:to) "
 _RANGE = re.compile(rf"({NUMBER})(?:{_TO})({NUMBER})")
 _DENSITY = re.compile(r"(?i)([a-z]+) ?\(([^()]*)\)(?: ?in (.+))?")
 _PARAMETERS = {"normal": 2, "exponential": 1, "triangular": 3}
+_DENSITIES: dict[str, Callable[..., Value]] = {
+    f.__name__: f for f in (normal, exponential, triangular)
+}
 _NEXT_SHARE = re.compile(rf"(?: ?; ?|, | )(?<![:(\[] )(?={NUMBER} ?:)")
 _UNIT = r"(?:[^\W\d]|[°\"/])[^\d:]*(?:(?<=/)100\w*|(?<=m)[23])?"
 _WITH_UNIT = re.compile(rf"({NUMBER}(?:(?:{_TO}){NUMBER})?) ?({_UNIT})")
@@ -57,7 +63,7 @@ def read_alternatives(
     criteria = tuple(_criterion(sheet, column, scale) for column in range(len(sheet.cost)))
     shares, ratio = sheet.weights, None
     if shares.ndim == 2:
-        shares, ratio = values.pairwise_weights(shares)
+        shares, ratio = pairwise_weights(shares)
     known = np.array([np.where(c.missing, np.nan, c.expectation) for c in criteria]).T
     refuse_summaries(sheet, known, shares)
     return Problem(sheet.names, criteria, shares, sheet.read, ratio)
@@ -144,8 +150,8 @@ class CellReader:
     def _density(self, name: str, arguments: str, cut: str) -> Value:
         if (count := _PARAMETERS.get(name.lower())) is None:
             raise InputError(f"unknown density {name!r}; write one of {list(_PARAMETERS)}")
-        ends = self._range(f"[{cut}]") if cut else values.UNCUT
-        return getattr(values, name.lower())(*self._numbers(arguments, count), cut=ends)
+        ends = self._range(f"[{cut}]") if cut else UNCUT
+        return _DENSITIES[name.lower()](*self._numbers(arguments, count), cut=ends)
 
     def _numbers(self, text: str, count: int) -> list[Any]:
         """So many numbers, where a comma may also be a decimal or thousands mark."""
@@ -166,13 +172,13 @@ def _from_object(cell: Any) -> Value | None:
     """What only a DataFrame can hold: a scipy distribution or observations."""
     if hasattr(cell, "ppf") or hasattr(cell, "icdf"):
         with contextlib.suppress(TypeError):
-            return values.frozen(cell)
+            return frozen(cell)
         raise InputError("give the distribution its parameters, as in gamma(2)")
     with contextlib.suppress(TypeError, ValueError):
         sample = np.ma.filled(np.ma.asarray(cell).astype(float, casting="same_kind"), np.nan)
         if sample.ndim == 1 and not np.isinf(sample).any():
             sample = sample[~np.isnan(sample)]
-            return values.observations(sample) if len(sample) else None
+            return observations(sample) if len(sample) else None
     kinds = "a number, text, an Interval, a scipy distribution or a flat array of finite numbers"
     raise InputError(f"a cell must be {kinds}")
 
