@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress
 from typing import Any, Self
 
@@ -55,7 +55,7 @@ class Evidence:
         """Each set written as `A|C`."""
         return ["|".join(h for i, h in enumerate(self.frame) if s >> i & 1) for s in self.sets]
 
-    @property
+    @cached_property
     def informative(self) -> NDArray[np.bool_]:
         """False for a vacuous mass function, which has all its mass on the frame: (...)."""
         return weighted_sum(self.masses, np.array([s != self.whole for s in self.sets], float)) > 0

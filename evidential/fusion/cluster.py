@@ -24,6 +24,7 @@ from evidential.fusion.kernel import (
     Fractal,
     Integers,
     Orders,
+    Record,
     add_credibility,
 )
 from evidential.fusion.orders import arrival, farthest_first, find_twins
@@ -121,7 +122,12 @@ def _watched(run: Callable[[Integers], bool], sources: Evidence) -> None:
 
 
 def _over_orders(
-    sources: Evidence, rule: ClusterRule, divergence: Array, twins: Integers, orders: Orders
+    sources: Evidence,
+    rule: ClusterRule,
+    divergence: Array,
+    twins: Integers,
+    orders: Orders,
+    record: Record | None = None,
 ) -> tuple[Array, Integers]:
     """The credibilities as a mean over `orders`, and the clusters that all of them share."""
     hypotheses = len(sources.frame)
@@ -129,7 +135,8 @@ def _over_orders(
     weights = np.zeros(twins.shape)
     labels = sources.informative.astype(np.int64, order="C") - 1
     inputs = sources.batch, divergence, twins, orders, operator, constants
-    _watched(partial(add_credibility, *inputs, weights, labels), sources)
+    outputs = weights, labels, record or Record.empty(0, 0)
+    _watched(partial(add_credibility, *inputs, *outputs), sources)
     return weights, labels
 
 
@@ -146,10 +153,12 @@ def _despite_ties(
     return weights, labels
 
 
-def on_arrival(sources: Evidence, rule: ClusterRule, divergence: Array) -> tuple[Array, Integers]:
+def on_arrival(
+    sources: Evidence, rule: ClusterRule, divergence: Array, record: Record | None = None
+) -> tuple[Array, Integers]:
     """`credibility` in the paper's order, given the sources' BJS (problems, sources, sources)."""
     themselves = np.indices(divergence.shape[:2])[1]
-    return _over_orders(sources, rule, divergence, themselves, arrival(sources.informative))
+    return _over_orders(sources, rule, divergence, themselves, arrival(sources.informative), record)
 
 
 def credibility(sources: Evidence, rule: ClusterRule, order: str) -> tuple[Array, Integers]:

@@ -68,6 +68,21 @@ class Constants(NamedTuple):
     underflow: bool
 
 
+class Record(NamedTuple):
+    """What Eq. 40 needs of each problem's clusters, and where they hold; see `tuning.py`."""
+
+    size: Array  # (problems, sources): of the source's cluster
+    inner: Array  # (problems, sources): Eq. 38
+    outer: Array  # (problems, sources): Eq. 39
+    span: Array  # (problems, 2): between these, any mu / (mu + lambda) gives the same clusters
+
+    @classmethod
+    def empty(cls, problems: int, sources: int) -> "Record":
+        """For the kernel to fill. With no problems, it records nothing."""
+        size, inner, outer = np.ones((3, problems, sources))
+        return cls(size, inner, outer, np.zeros((problems, 2)))
+
+
 class _Work(NamedTuple):
     """Scratch arrays for n sources with d entries each. The last two clusters are for trials."""
 
@@ -76,7 +91,8 @@ class _Work(NamedTuple):
     sums: Array  # (3, n + 2, d) each cluster's summed images at the two levels, and summed votes
     phi: Array  # (2, n + 2, d) Eq. 30
     d_cc: Array  # (2, n, n)
-    totals: Array  # (5, n + 1); the rows are named below
+    totals: Array  # (9, n + 1); the rows are named below
+    span: Array  # (2,) as in `Record`
     sizes: Integers  # (n,) by cluster
     labels: Integers  # (n,) by source
     meter: Integers  # the caller watches it; the entries are named below
@@ -85,6 +101,8 @@ class _Work(NamedTuple):
 PLACED, SPENT, ALLOWED = 0, 1, 2  # sources in all, and additions on pairs of clusters in one order
 _VOTES = 2
 _PAIRS, _LINKS, _SCORES = 2, 3, 4  # after the row sums of d_cc: root-BJS within, and to a newcomer
+_AT_0, _AT_1 = 5, 6  # each strategy's score if mu / (mu + lambda) were 0, and if it were 1
+_INNER, _OUTER = 7, 8  # Eq. 38 by source, and Eq. 39 by cluster
 
 
 @_inner
@@ -140,12 +158,29 @@ def _one_against_rest(w: _Work, counts: Array, scale: float, new: int) -> float:
 
 
 @_helper
-def _reward(separation: float, spread: float, s: Constants) -> float:
-    """Eq. 35, as a logarithm for each unit of mu + lambda unless it is meant to underflow."""
+def _score(w: _Work, k: int, separation: float, spread: float, s: Constants) -> None:
+    """Eq. 35 for strategy k, as a logarithm for each unit of mu + lambda unless it underflows."""
     separation, spread = max(separation, s.least_separation), max(spread, s.least_spread)
     if s.underflow:
-        return separation**s.mu / spread**s.lam
-    return (s.mu * math.log(separation) - s.lam * math.log(spread)) / (s.mu + s.lam)
+        w.totals[_SCORES, k] = separation**s.mu / spread**s.lam
+        return
+    at_0, at_1 = -math.log(spread), math.log(separation)
+    w.totals[_AT_0, k], w.totals[_AT_1, k] = at_0, at_1
+    w.totals[_SCORES, k] = (s.mu * at_1 + s.lam * at_0) / (s.mu + s.lam)
+
+
+@_helper
+def _narrow(w: _Work, chosen: int, clusters: int, tie: float) -> None:
+    """Cut the span down to where the chosen strategy stays clearly ahead of every other."""
+    for k in range(clusters + 1):
+        lead = w.totals[_AT_0, chosen] - w.totals[_AT_0, k]
+        slope = w.totals[_AT_1, chosen] - w.totals[_AT_1, k] - lead
+        if abs(lead) + abs(slope) < tie / 4:  # tied everywhere, so the earlier always wins
+            continue
+        if slope > 0:
+            w.span[0] = max(w.span[0], (2 * tie - lead) / slope)
+        elif slope < 0:
+            w.span[1] = min(w.span[1], (2 * tie - lead) / slope)
 
 
 @njit(forceinline=True, **_BARE)
@@ -175,7 +210,7 @@ def _best_strategy(w: _Work, counts: Array, s: Constants, new: int, clusters: in
         grown = 2 * (pairs[k] + links[k]) / (size * (size + 1)) if size else 0.0
         spread = (spreads - old + grown) / (paired + (size == 1)) if paired else 0.0
         if after == 1:
-            scores[k] = _reward(_one_against_rest(w, counts, s.scale, new), spread, s)
+            _score(w, k, _one_against_rest(w, counts, s.scale, new), spread, s)
         else:
             for a in range(len(counts)):
                 masses[a] = w.sums[level, k, a] + w.images[level, a, new]
@@ -185,14 +220,14 @@ def _best_strategy(w: _Work, counts: Array, s: Constants, new: int, clusters: in
             if size and clusters > _MANY_CLUSTERS and not s.scale:
                 # No D_CC grows by more than the cluster moves, so most strategies need no more.
                 at_most = total + (after - 1) * _d_cc(trial, w.phi[level, k], s.scale)
-                scores[k] = _reward(at_most / count, spread, s)
+                _score(w, k, at_most / count, spread, s)
                 if scores[k] < best - 2 * s.tie:
                     continue
             total -= w.totals[level, k] if size else 0.0
             w.meter[SPENT] += clusters * len(counts)
             for j in range(clusters):
                 total += _d_cc(trial, w.phi[level, j], s.scale) if j != k else 0.0
-            scores[k] = _reward(total / count, spread, s)
+            _score(w, k, total / count, spread, s)
         best = max(best, scores[k])
     for k in range(clusters + 1):
         if scores[k] >= best - (0.0 if s.underflow else s.tie):
@@ -251,7 +286,7 @@ def _assign(w: _Work, f: Fractal, s: Constants, bjs: Array, order: Integers) -> 
     clusters: Any = np.int64(0)  # for a bare 0, numba would compile each callee once more
     top = clusters + 1
     _raise_order(w, f, s.scale, len(order), clusters, clusters)
-    w.meter[SPENT] = 0
+    w.meter[SPENT], w.span[0], w.span[1] = 0, 0.0, 1.0
     for new, source in enumerate(order):
         w.meter[PLACED] += 1
         w.meter[SPENT] += 10 * clusters * len(f.counts)
@@ -261,7 +296,11 @@ def _assign(w: _Work, f: Fractal, s: Constants, bjs: Array, order: Integers) -> 
             links[k] = 0.0
         for j in range(new):
             links[w.labels[j]] += _rounded(math.sqrt(bjs[source, order[j]]), s.scale)
-        k = int(links[0] > s.tau) if new < 2 else _best_strategy(w, f.counts, s, new, clusters, top)
+        if new < 2:
+            k = int(links[0] > s.tau)
+        else:
+            k = _best_strategy(w, f.counts, s, new, clusters, top)
+            _narrow(w, k, clusters, s.tie)
         w.labels[new], clusters = k, max(clusters, k + 1)
         w.sizes[k] += 1
         w.totals[_PAIRS, k] += links[k]
@@ -289,12 +328,15 @@ def _support(w: _Work, s: Constants, bjs: Array, order: Integers, clusters: int)
         for j in range(clusters):
             outer += w.d_cc[0, k, j]
         outer /= max(clusters - 1, 1)
+        w.totals[_OUTER, k] = outer
         of_cluster[k] = s.alpha * math.log(w.sizes[k]) - min(outer**s.mu, 1e300)
     for i, source in enumerate(order):
         k, inner = w.labels[i], 0.0
         for j, other in enumerate(order):
             inner += _rounded(bjs[source, other], s.scale) if w.labels[j] == k else 0.0
-        scores[i] = of_cluster[k] - ((inner / (w.sizes[k] - 1)) ** s.lam if inner else 0.0)
+        inner /= max(w.sizes[k] - 1, 1)
+        w.totals[_INNER, i] = inner
+        scores[i] = of_cluster[k] - (inner**s.lam if inner else 0.0)
         best = max(best, scores[i])
     for i in range(len(order)):
         scores[i] = math.exp(scores[i] - best)
@@ -302,10 +344,19 @@ def _support(w: _Work, s: Constants, bjs: Array, order: Integers, clusters: int)
     return total
 
 
+@_helper
+def _record(w: _Work, order: Integers, record: Record, p: int) -> None:
+    record.span[p, 0], record.span[p, 1] = w.span[0], w.span[1]
+    for turn, source in enumerate(order):
+        record.size[p, source] = w.sizes[w.labels[turn]]
+        record.inner[p, source] = w.totals[_INNER, turn]
+        record.outer[p, source] = w.totals[_OUTER, w.labels[turn]]
+
+
 @compiled(error_model="numpy")
 def add_credibility(
     masses: Array, bjs: Array, twins: Integers, orders: Orders, f: Fractal, s: Constants,
-    weights: Array, groups: Integers, meter: Integers,
+    weights: Array, groups: Integers, record: Record, meter: Integers,
 ) -> bool:  # fmt: skip
     """For each order, add its chance times the credibilities (Eq. 41) to `weights`.
 
@@ -317,7 +368,7 @@ def add_credibility(
     labels, integers = np.empty(n, np.int64), np.empty((2, n), np.int64)
     w = _Work(
         np.empty((2, d, n)), np.empty((n, d)), np.empty((3, n + 2, d)), np.empty((2, n + 2, d)),
-        np.empty((2, n, n)), np.empty((5, n + 1)), integers[0], integers[1], meter,
+        np.empty((2, n, n)), np.zeros((9, n + 1)), np.empty(2), integers[0], integers[1], meter,
     )  # fmt: skip
     for row, p in enumerate(orders.problem):
         count = n
@@ -329,6 +380,8 @@ def add_credibility(
         if count and not clusters:
             return False
         total = _support(w, s, bjs[p], order, clusters)
+        if len(record.span):
+            _record(w, order, record, p)
         for turn, source in enumerate(order):
             weights[p, source] += orders.chance[row] * w.totals[_SCORES, turn] / total
             labels[source] = w.labels[turn]

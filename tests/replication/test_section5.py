@@ -35,8 +35,8 @@ from evidential.experiments.section5.search import (
     accuracy_on,
     at_random,
     bayesian,
-    by_alpha,
     proposed,
+    with_best_alpha,
 )
 from evidential.fusion.definitions import ClusterRule
 
@@ -75,12 +75,15 @@ def test_pairwise_combination_is_dempsters_rule_until_the_masses_miss_one():
     assert (short.masses.sum(axis=-1) < 0.9995).all()
 
 
-def test_one_clustering_serves_every_alpha():
-    evidence, alphas = held_out(WINE), [0.125, 3]
-    together = by_alpha(evidence, ClusterRule(0.5, 2), alphas)
-    for alpha, scores in zip(alphas, together, strict=True):
-        alone = proposed(evidence, ClusterRule(0.5, 2, alpha))
-        np.testing.assert_allclose(scores, alone, atol=1e-9)
+def test_the_searchs_score_is_the_accuracy_of_a_fresh_run():
+    evidence = held_out(WINE)
+    score = accuracy_on(evidence, WINE.y)
+    for rule in ClusterRule(0.5, 2, 0.125), ClusterRule(0.5, 2, 8), ClusterRule(90, 0.01):
+        assert score(rule) == correct(proposed(evidence, rule), WINE.y).mean()
+
+
+def test_of_equally_good_alphas_the_nearest_to_1_is_taken():
+    assert with_best_alpha(lambda rule: rule.alpha >= 3, ClusterRule(2, 5)) == ClusterRule(2, 5, 3)
 
 
 def test_scores_equal_scikit_learns_and_total_conflict_is_wrong():

@@ -2,21 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Self
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 from scipy.optimize.elementwise import bracket_minimum, find_minimum
 from scipy.special import boxcox
 
-from evidential.classification.gaussian import FAR, nested_evidence
+from evidential.classification.gaussian import FAR, GaussianMasses, nested_evidence
 from evidential.core.evidence import Evidence
 from evidential.errors import InputError
 from evidential.experiments.section5.datasets import Dataset
 
 FLOOR = 1e-6  # Least value inside the transform, and the deviation of a constant class.
 NOT_NORMAL = -2 * np.log(0.05)  # The 5% point of chi-squared with two degrees of freedom.
-
-Generator = Callable[[], Any]  # makes a model with `fit(X, y)` and `evidence(X)`
 
 
 def jarque_bera(values: np.ndarray) -> np.ndarray:
@@ -45,6 +44,12 @@ def box_cox_exponents(samples: list[np.ndarray]) -> np.ndarray:
     return exponents
 
 
+@lru_cache(maxsize=64)
+def _remembered_exponents(*samples: bytes) -> np.ndarray:
+    """Nested cross-validation leaves out each pair of folds twice, and so meets its rows twice."""
+    return box_cox_exponents([np.frombuffer(sample) for sample in samples])
+
+
 class BoxCoxMasses:
     """The generator that the paper cites (Xu et al.), as the authors' repository applies it.
 
@@ -57,12 +62,12 @@ class BoxCoxMasses:
         if not np.isfinite(X).all():
             raise InputError("the Box-Cox step needs every value; GaussianMasses takes gaps")
         self.lift_ = np.maximum(-X.min(axis=0), 0)  # 0 on the paper's data sets
-        shifted = X + np.maximum(FLOOR - X.min(axis=0), 0)
+        shifted = X.astype(float) + np.maximum(FLOOR - X.min(axis=0), 0)
         groups = [shifted[y == k] for k in range(y.max() + 1)]
         self.centres_ = np.array([group.mean(axis=0) for group in groups])
         self.skewed_ = np.mean([jarque_bera(g) > NOT_NORMAL for g in groups], axis=0) >= 0.5
-        samples = [column for group in groups for column in group[:, self.skewed_].T]
-        exponents = box_cox_exponents(samples) if samples else np.empty(0)
+        samples = [column.tobytes() for group in groups for column in group[:, self.skewed_].T]
+        exponents = _remembered_exponents(*samples).copy() if samples else np.empty(0)
         self.exponents_ = exponents.reshape(len(groups), self.skewed_.sum())
         normal = list(map(self._transform, groups, self.exponents_))
         self.mean_ = np.array([group.mean(axis=0) for group in normal]).T
@@ -83,6 +88,9 @@ class BoxCoxMasses:
         values = self._transform(X, self.exponents_[nearest])
         z = (values[..., None] - self.mean_) / self.deviation_
         return nested_evidence(-0.5 * z**2 - np.log(self.deviation_))
+
+
+Generator = Callable[[], GaussianMasses | BoxCoxMasses]
 
 
 def held_out(data: Dataset, generator: Generator = BoxCoxMasses) -> Evidence:

@@ -1,12 +1,12 @@
 """Three ways to run Section 5's experiment: as published, as described, and free of leaks."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import train_test_split
 
 from evidential.classification.gaussian import GaussianMasses
@@ -94,7 +94,7 @@ class Conditions(NamedTuple):
 AS_PUBLISHED = Conditions(True, True, True, True, True)
 
 
-def explained(needs: Mapping[Any, list[str]]) -> dict[str, dict]:
+def explained(needs: Mapping[Hashable, list[str]]) -> dict[str, dict]:
     """The ledger's `departure` and `evidence` for cells that need these rows of departures.csv."""
     table = pd.read_csv(paths.data("departures.csv"), index_col=0)
     rows = {cell: table.loc[names or ["together"]] for cell, names in needs.items()}
@@ -154,7 +154,7 @@ def leak_free(
     data: Dataset,
     generator: Generator = GaussianMasses,
     rules: Mapping[str, str | Callable[[Evidence], Evidence]] = BASELINES,
-    classifiers: Mapping[str, Any] | None = None,
+    classifiers: Mapping[str, BaseEstimator] | None = None,
     search: Search = bayesian,
     trials: int = 50,
     seed: int = 0,
@@ -170,8 +170,9 @@ def leak_free(
             scores[name] = pignistic(fused)
         if trials:
             inner = held_out(train, generator)  # the four training folds validate one another
-            pair = search(accuracy_on(inner, train.y), trials, derived_seed(seed, 0, fold))
-            settings.append(with_best_alpha(inner, train.y, pair))
+            validation = accuracy_on(inner, train.y)
+            pair = search(validation, trials, derived_seed(seed, 0, fold))
+            settings.append(with_best_alpha(validation, pair))
             scores["Proposed"] = proposed(masses, settings[-1])
         scores["Proposed untuned"] = proposed(masses, ClusterRule())
         for name, model in (classifiers or {}).items():

@@ -1,16 +1,15 @@
 """The cluster rule's three hyperparameters, and the ways to choose them (Section 5.3)."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from evidential.core.divergence import bjs
 from evidential.core.evidence import Evidence, pignistic
 from evidential.experiments.section5.datasets import correct
 from evidential.fusion.classical import Combination, averaged
-from evidential.fusion.cluster import on_arrival, terms
 from evidential.fusion.definitions import ClusterRule
 from evidential.fusion.rules import combine
+from evidential.fusion.tuning import Tuning
 
 LOW, HIGH = 0.001, 1000.0
 ALPHAS = {f"1/{k}": 1 / k for k in range(8, 1, -1)} | {str(k): float(k) for k in range(1, 9)}
@@ -34,13 +33,12 @@ def proposed(masses: Evidence, rule: ClusterRule) -> np.ndarray:
 
 
 def accuracy_on(masses: Evidence, y: np.ndarray) -> Objective:
-    """Its accuracy on these rows, as a function of the rule. No option changes the sources' BJS."""
-    terms(masses)  # refuses a problem that is past the rule's limits
-    divergence = bjs(masses)
+    """Its accuracy on these rows, as a function of the rule. `Tuning` spares repeated work."""
+    tuning = Tuning(masses)
 
     def accuracy(rule: ClusterRule) -> float:
-        weights, _ = on_arrival(masses, rule, divergence)
-        return float(correct(pignistic(averaged(masses, weights)), y).mean())
+        fused = averaged(masses, tuning.credibility(rule))
+        return float(correct(pignistic(fused), y).mean())
 
     return accuracy
 
@@ -74,16 +72,7 @@ def at_random(score: Objective, trials: int, seed: int) -> ClusterRule:
     return max((ClusterRule(mu, lam) for mu, lam in draws.tolist()), key=score)
 
 
-def by_alpha(masses: Evidence, pair: ClusterRule, alphas: Iterable[float]) -> Iterator[np.ndarray]:
-    """`proposed` at each alpha from one clustering: alpha only scales Eq. 40 by n^alpha."""
-    _, weights, labels = cluster(masses, pair._replace(alpha=1))
-    sizes = (labels[:, :, None] == labels[:, None, :]).sum(axis=-1)
-    for alpha in alphas:
-        yield pignistic(averaged(masses, weights * sizes ** (alpha - 1.0)))
-
-
-def with_best_alpha(masses: Evidence, y: np.ndarray, pair: ClusterRule) -> ClusterRule:
+def with_best_alpha(score: Objective, pair: ClusterRule) -> ClusterRule:
     """The pair with the most accurate of Table 16's alphas; the nearest to 1 if tied."""
     alphas = sorted(ALPHAS.values(), key=lambda alpha: max(alpha, 1 / alpha))
-    hits = [correct(scores, y).sum() for scores in by_alpha(masses, pair, alphas)]
-    return pair._replace(alpha=alphas[np.argmax(hits)])
+    return max((pair._replace(alpha=alpha) for alpha in alphas), key=score)

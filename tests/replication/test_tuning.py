@@ -1,0 +1,53 @@
+"""Remembered clusterings give the weights of a fresh run."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from reference_evidence import problems, quick
+
+from evidential.core.evidence import Evidence
+from evidential.experiments.section5.datasets import load
+from evidential.experiments.section5.masses import held_out
+from evidential.fusion.definitions import ClusterRule
+from evidential.fusion.rules import combine
+from evidential.fusion.tuning import Tuning
+
+RULES = [
+    ClusterRule(*np.exp(logs).tolist(), alpha=alpha)
+    for logs, alpha in zip(
+        np.random.default_rng(0).uniform(-7, 7, (30, 2)), [0.125, 1, 8] * 10, strict=True
+    )
+]
+
+
+def assert_like_fresh_runs(sources, rules):
+    tuning = Tuning(sources)
+    for rule in rules:
+        fresh = combine(sources, rule, order="arrival").weights
+        np.testing.assert_allclose(tuning.credibility(rule), fresh, atol=1e-12)
+    return tuning
+
+
+@pytest.mark.parametrize("name", ["Wine", "Glass", "many/wdbc", "many/hayes-roth"])
+def test_real_rows_get_the_same_weights_from_far_fewer_clusterings(name):
+    masses = held_out(load(name))[::4]
+    tuning = assert_like_fresh_runs(masses, RULES)
+    assert len(masses.masses) < len(tuning.problem) < len(masses.masses) * len(RULES) / 4
+
+
+@quick
+@given(problems(sources=(1, 12)) | problems(hypotheses=(2, 3), sources=(3, 12), coarse=True))
+def test_ties_and_twins_get_the_same_weights(sources):
+    assert_like_fresh_runs(sources[None], [ClusterRule(), *RULES[:10]])
+
+
+def test_other_open_choices_start_afresh():
+    changes = {}, {"decimals": 1}, {"threshold": 0.9}, {"underflow": True}, {"epsilon": 0.1}, {}
+    rules = [rule._replace(**change) for change in changes for rule in RULES[:6]]
+    assert_like_fresh_runs(held_out(load("Seeds"))[::10], rules)
+
+
+def test_vacuous_sources_get_no_weight():
+    a, b, vacuous = [0.7, 0.1, 0.2], [0.1, 0.6, 0.3], [0, 0, 1]
+    masses = np.array([[a, vacuous, b, a], [vacuous] * 4])
+    assert_like_fresh_runs(Evidence(("A", "B"), (1, 2, 3), masses), RULES[:6])
