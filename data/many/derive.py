@@ -10,10 +10,11 @@ from sklearn.model_selection import train_test_split
 MOST_ROWS, FEWEST_IN_A_CLASS = 300, 5
 
 KEEL = (
-    *("automobile", "balance", "cleveland", "contraceptive", "dermatology", "flare", "haberman"),
-    *("hayes-roth", "ionosphere", "led7digit", "mammographic", "monk-2", "newthyroid"),
-    *("page-blocks", "segment", "spectfheart", "tae", "wdbc", "wisconsin", "zoo"),
+    *("automobile", "balance", "cleveland", "contraceptive", "dermatology", "haberman"),
+    *("hayes-roth", "ionosphere", "led7digit", "mammographic", "newthyroid", "page-blocks"),
+    *("segment", "spectfheart", "tae", "wdbc", "wisconsin", "zoo"),
 )
+NOT_PREDICTIVE = ["BI-RADS"]  # mammographic's: the radiologists' own assessment of the class
 # Files without a header: their names, and the place of the class among their columns.
 UCI = {
     "ecoli": ("ecoli.data.txt", -1),
@@ -45,7 +46,8 @@ def read_uci(folder: Path) -> pd.DataFrame:
 def cut_down(table: pd.DataFrame) -> pd.DataFrame:
     """The three steps of README.md."""
     labels = table["class"].astype(str).str.strip()
-    table = table.drop(columns="class").select_dtypes("number").dropna()
+    table = table.drop(columns=["class", *NOT_PREDICTIVE], errors="ignore")
+    table = table.select_dtypes("number").dropna()
     if len(table) > MOST_ROWS:
         classes = labels[table.index]
         table, _ = train_test_split(table, train_size=MOST_ROWS, stratify=classes, random_state=0)
