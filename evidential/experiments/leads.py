@@ -1,0 +1,81 @@
+"""One method's lead over another on many data sets, judged as docs/plan.md fixes it."""
+
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+
+from evidential.compendium import data
+from evidential.experiments.section5.datasets import Dataset, load
+
+MARGIN = 1.0  # Points. Three of the paper's four leads over the best classical rule are larger.
+
+
+def many_data_sets(names: list[str] | None = None) -> dict[str, Dataset]:
+    """These sets of data/many, or all of them, by name."""
+    names = names or sorted(path.stem for path in data("many/README.md").parent.glob("*.csv"))
+    return {name: load(f"many/{name}") for name in names}
+
+
+def points(accuracy: ArrayLike, other: ArrayLike) -> np.ndarray:
+    """The differences in hundredths (data sets,), rounded so that equal ones tie exactly."""
+    return np.round(100 * (np.asarray(accuracy) - np.asarray(other)), 9)
+
+
+class Lead(NamedTuple):
+    """A mean lead in points, its 95% interval, and the data sets that are won, tied and lost.
+
+    >>> lead = Lead.of(np.array([0.0, 1.0, 2.0, 3.0, 4.0]))
+    >>> f"{lead}: {lead.reading}"
+    '+2.0 points (+0.0 to +4.0): ahead'
+    """
+
+    lead: float
+    low: float
+    high: float
+    reading: str
+    wins: int
+    ties: int
+    losses: int
+
+    @classmethod
+    def of(cls, leads: np.ndarray) -> Self:
+        """From the lead on each data set, by Student's t."""
+        mean = float(leads.mean())
+        reach = float(stats.t.ppf(0.975, len(leads) - 1) * stats.sem(leads))
+        low, high = mean - reach, mean + reach
+        wins, ties, losses = (int(np.sum(np.sign(leads) == sign)) for sign in (1, 0, -1))
+        return cls(mean, low, high, reading(low, high), wins, ties, losses)
+
+    def __str__(self) -> str:
+        return f"{self.lead:+.1f} points ({self.low:+.1f} to {self.high:+.1f})"
+
+
+def reading(low: float, high: float) -> str:
+    """What an interval says: level if it lies within the margin, else ahead, behind or open."""
+    if low >= -MARGIN and high <= MARGIN:
+        return "level"
+    if low > 0:
+        return "ahead"
+    if high < 0:
+        return "behind"
+    return "open"
+
+
+def wilcoxon(leads: np.ndarray, ties: Literal["wilcox", "pratt", "zsplit"] = "wilcox") -> float:
+    """The signed-rank test's two-sided p. Zeros are dropped, ranked and dropped, or split."""
+    if not leads.any():
+        return 1.0
+    return float(stats.wilcoxon(leads, zero_method=ties, method="approx").pvalue)
+
+
+def holm(p: pd.Series) -> pd.Series:
+    """Holm's correction of a family of p-values, in their order.
+
+    >>> holm(pd.Series([0.04, 0.01, 0.03])).tolist()
+    [0.06, 0.03, 0.06]
+    """
+    rising = p.sort_values(kind="stable")
+    return (rising * np.arange(len(p), 0, -1)).cummax().clip(upper=1).loc[p.index]
