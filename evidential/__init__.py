@@ -8,7 +8,9 @@ from evidential.errors import InputError, LimitError, TotalConflictError
 if TYPE_CHECKING:
     from evidential.tools.classify.estimator import EvidentialClassifier
     from evidential.tools.classify.result import classify
-    from evidential.tools.fuse.result import Fusion, compare, fuse
+    from evidential.tools.fuse.comparison import compare
+    from evidential.tools.fuse.one import fuse
+    from evidential.tools.fuse.result import Fusion
     from evidential.tools.many.result import Fusions, fuse_many
     from evidential.tools.rank.result import Ranking, rank
     from evidential.tools.read.table import read_table
@@ -34,8 +36,8 @@ _MODULES = {
     "EvidentialClassifier": "tools.classify.estimator",
     "classify": "tools.classify.result",
     "Fusion": "tools.fuse.result",
-    "fuse": "tools.fuse.result",
-    "compare": "tools.fuse.result",
+    "fuse": "tools.fuse.one",
+    "compare": "tools.fuse.comparison",
     "Fusions": "tools.many.result",
     "fuse_many": "tools.many.result",
     "Ranking": "tools.rank.result",

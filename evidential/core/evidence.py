@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 
+TIE = 1e-9  # probabilities that differ by a smaller share of the larger differ only by rounding
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -133,9 +135,24 @@ def pignistic(m: Evidence) -> Array:
 
 
 def most_probable(m: Evidence) -> NDArray[np.bool_]:
-    """True for the hypotheses whose BetP is highest, but for rounding: (..., hypotheses)."""
-    probability = pignistic(m)
-    return probability >= probability.max(axis=-1, keepdims=True) - 1e-9
+    """True for the hypotheses whose BetP is highest, but for rounding: (..., hypotheses).
+
+    A set that holds all the leaders adds the same to each, and its mass can swamp what parts them.
+    So tied leaders are compared again without such sets.
+
+    >>> most_probable(Evidence.of([{"A": 1e-40, "A|B": 1e-20, "A|B|C": 1}])).tolist()
+    [[True, False, False]]
+    """
+    masses = m.masses.reshape(-1, len(m.sets))
+    best = np.ones((len(masses), len(m.frame)), bool)
+    rows = np.arange(len(masses))
+    while len(rows):
+        before = best[rows]
+        parting = before @ m.members.T < before.sum(axis=1, keepdims=True)
+        share = pignistic(replace(m, masses=masses[rows] * parting)) * before
+        best[rows] = after = before & (share >= share.max(axis=1, keepdims=True) * (1 - TIE))
+        rows = rows[(after != before).any(axis=1) & (after.sum(axis=1) > 1)]
+    return best.reshape(*m.masses.shape[:-1], len(m.frame))
 
 
 def discount(m: Evidence, reliability: ArrayLike) -> Evidence:

@@ -21,7 +21,7 @@ class Combination(NamedTuple):
     """What a rule makes of sources of shape (..., sources, sets)."""
 
     fused: Evidence  # (..., sets); NaN where a rule meets total conflict
-    weights: Array  # (..., sources); 0 for a vacuous source
+    weights: Array  # (..., sources); 0 for a vacuous source, and else equal if the rule has none
     labels: Labels  # (..., sources): the first source of each one's cluster, or -1
 
 

@@ -5,12 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from evidential.core.dempster import conflict, conjunction, unchanged
-from evidential.core.evidence import (
-    Array,
-    Evidence,
-    most_probable,
-    plausibility,
-)
+from evidential.core.evidence import Array, Evidence, most_probable, plausibility
 from evidential.fusion.classical import Combination, shares
 
 DOUBT = 1 / 10  # a doubted source is at most 10 to 1 against any hypothesis

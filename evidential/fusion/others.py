@@ -5,14 +5,21 @@
 
 import math
 from collections import defaultdict
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from itertools import product
 
 from evidential.errors import LimitError
 
 Mass = dict[frozenset, float]
+Decimals = dict[frozenset, Decimal]
 
-MAX_STEPS = 2_000_000  # operations on sets for one problem: about a second
+MAX_STEPS = 2_000_000  # operations on sets for one problem: a second or two
 LEAST_DOUBT = 1e-9  # the cautious rule needs some mass on the frame
+LEAST_MASS = 1e-13  # a smaller one is what its subtractions left of 0
+TINY = Decimal("1e-200")  # a float has room for only a few steps of NEGLIGIBLE below this
+NEGLIGIBLE = Decimal("1e-20")  # a mass that is this share of another adds nothing to it
+
+_NO_UNDERFLOW = Context(prec=19, Emin=MIN_EMIN, Emax=MAX_EMAX)
 
 
 def _refuse_past_limit(steps: float, rule: str) -> None:
@@ -31,33 +38,50 @@ def _whole(sources: list[Mass]) -> frozenset:
     return frozenset().union(*(a for m in sources for a in m))
 
 
+def _as_decimals(sources: list[Mass]) -> list[Decimals]:
+    """The focal sets' masses as decimal numbers, whose long products do not underflow."""
+    return [{a: Decimal(float(mass)) for a, mass in m.items()} for m in _focal(sources)]
+
+
+def _as_floats(masses: Decimals) -> Mass:
+    """The masses as floats. Those too small for that are scaled up, and keep their order."""
+    floats, scale, least = {}, Decimal(1), TINY
+    for a in sorted(masses, key=masses.__getitem__, reverse=True):
+        scale = max(scale, least / masses[a])
+        floats[a] = float(masses[a] * scale)
+        least = min(TINY, masses[a] * scale * NEGLIGIBLE)
+    return floats
+
+
 def yager(sources: list[Mass], frame: frozenset | None = None) -> Mass:
     """Yager's rule: each product of masses goes to the intersection, or else to the frame."""
     frame, focal_sets = frame or _whole(sources), sum(map(len, sources))
-    fused = {frame: 1.0}
-    for m in _focal(sources):
-        _refuse_past_limit(len(fused) * focal_sets, "Yager's rule")
-        before, fused = fused, defaultdict(float)
-        for (a, x), (b, y) in product(before.items(), m.items()):
-            fused[a & b] += x * y
-    if frozenset() in fused:
-        fused[frame] += fused.pop(frozenset())
-    return dict(fused)
+    fused = {frame: Decimal(1)}
+    with localcontext(_NO_UNDERFLOW):
+        for m in _as_decimals(sources):
+            _refuse_past_limit(len(fused) * focal_sets, "Yager's rule")
+            before, fused = fused, defaultdict(Decimal)
+            for (a, x), (b, y) in product(before.items(), m.items()):
+                fused[a & b] += x * y
+        if frozenset() in fused:
+            fused[frame] += fused.pop(frozenset())
+        return _as_floats(fused)
 
 
 def dubois_prade(sources: list[Mass]) -> Mass:
     """Dubois and Prade's rule: each product goes to the intersection, or else to the union."""
-    pairs = {(_whole(sources), frozenset[object]()): 1.0}  # by intersection and union so far
+    pairs = {(_whole(sources), frozenset[object]()): Decimal(1)}  # by intersection and union so far
     focal_sets = sum(map(len, sources))
-    for m in _focal(sources):
-        _refuse_past_limit(len(pairs) * focal_sets, "Dubois and Prade's rule")
-        before, pairs = pairs, defaultdict(float)
-        for ((common, union), x), (b, y) in product(before.items(), m.items()):
-            pairs[common & b, union | b] += x * y
-    fused: Mass = defaultdict(float)
-    for (common, union), mass in pairs.items():
-        fused[common or union] += mass
-    return dict(fused)
+    with localcontext(_NO_UNDERFLOW):
+        for m in _as_decimals(sources):
+            _refuse_past_limit(len(pairs) * focal_sets, "Dubois and Prade's rule")
+            before, pairs = pairs, defaultdict(Decimal)
+            for ((common, union), x), (b, y) in product(before.items(), m.items()):
+                pairs[common & b, union | b] += x * y
+        fused: Decimals = defaultdict(Decimal)
+        for (common, union), mass in pairs.items():
+            fused[common or union] += mass
+        return _as_floats(fused)
 
 
 def pcr6(sources: list[Mass]) -> Mass:
@@ -105,6 +129,6 @@ def cautious(sources: list[Mass], frame: frozenset | None = None) -> Mass:
     log_q = {a: sum(strongest[b] for b in sets if b >= a) for a in sets}
     largest = max(log_q.values())
     masses = undo_sums({a: math.exp(log_q[a] - largest) for a in sets})
-    fused = {a: mass for a, mass in masses.items() if mass > 1e-13}  # the rest is rounding
+    fused = {a: mass for a, mass in masses.items() if mass > LEAST_MASS}
     total = sum(fused.values())
     return {a: mass / total for a, mass in fused.items()}

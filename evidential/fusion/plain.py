@@ -9,15 +9,16 @@ from numbers import Real
 
 import numpy as np
 
-from evidential.core.evidence import (
-    Evidence,
-)
+from evidential.core.evidence import Evidence
 from evidential.core.jobs import progress
 from evidential.errors import InputError, LimitError, TotalConflictError
 from evidential.fusion.classical import Combination, shares
 from evidential.fusion.others import Mass
 
 Function = Callable[..., Mapping[frozenset, float]]
+
+SLACK = 1e-9  # the mass that rounding may leave below 0, or on the empty set
+SUM_SLACK = 1e-6  # how far it may take the sum from 1
 
 
 def _checked(result: object, frame: frozenset) -> Mass:
@@ -27,11 +28,12 @@ def _checked(result: object, frame: frozenset) -> Mass:
     for key, mass in result.items():
         if not (isinstance(key, frozenset) and key <= frame):
             raise InputError(f"it returned the key {key!r}, which is no frozenset of hypotheses")
-        if not (isinstance(mass, Real) and float(mass) >= -1e-9):
+        if not (isinstance(mass, Real) and float(mass) >= -SLACK):
             raise InputError(f"it returned the mass {mass!r} for {sorted(key)}")
-        if not key and float(mass) > 1e-9:
+        if not key and float(mass) > SLACK:
             raise InputError(f"it left {float(mass):.6g} on the empty set; normalise, or move it")
-    if not abs((total := math.fsum(result.values())) - 1) <= 1e-6:
+    total = math.fsum(result.values())
+    if not abs(total - 1) <= SUM_SLACK:
         raise InputError(f"the masses that it returned sum to {total:.8g}, not 1")
     return {key: float(mass) / total for key, mass in result.items() if key and mass > 0}
 
@@ -80,6 +82,8 @@ def one_by_one(
         except TotalConflictError:
             results.append({frame: math.nan})
         except LimitError as error:
+            if count == 1 and names is None:
+                raise
             raise LimitError(f"{_label(p, count, names)}: {error}") from None
         except Exception as error:
             raise _failure(error, rule, _label(p, count, names), sources[p]) from error

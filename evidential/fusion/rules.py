@@ -69,6 +69,7 @@ RULES = {
 }
 # The fusion paper's rule and those that it is compared with.
 METHODS = ("cluster", "dempster", "murphy", "deng", "bjs", "xiao", "rb")
+AVERAGING = ("cluster", "murphy", "deng", "bjs", "xiao", "rb")
 
 
 def name_of(method: Method) -> str:
@@ -76,6 +77,11 @@ def name_of(method: Method) -> str:
     if isinstance(method, ClusterRule):
         return "cluster"
     return method if isinstance(method, str) else getattr(method, "__name__", "your rule")
+
+
+def weighs(method: Method) -> bool:
+    """Whether a rule gives the sources weights. A plain function returns none."""
+    return isinstance(method, ClusterRule) or method in AVERAGING
 
 
 def check_method(method: Method, order: str) -> None:

@@ -1,9 +1,10 @@
 """Yager's rule, Dubois-Prade, PCR6 and the cautious rule: published examples, a peer, limits."""
 
 import copy
+import decimal
 import math
 from collections import defaultdict
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 
 import evidencelib
 import numpy as np
@@ -129,6 +130,21 @@ def test_order_and_zero_masses_change_nothing_and_inputs_stay(rule):
     assert_same(rule(padded), rule(sources))
     assert_same(rule(sources[:1]), sources[0])
     assert sources == kept
+
+
+def test_masses_are_exact_until_they_are_too_small_for_a_float_and_then_keep_their_order():
+    source = mass(A=0.2, B=0.5, C=0.3)
+    assert yager([source] * 600)[frozenset("B")] == pytest.approx(0.5**600, rel=1e-9, abs=0)
+    fused = dubois_prade([source] * 5000)
+    in_order = [fused[frozenset(s)] for s in ("BC", "AB", "B", "C", "A")]
+    assert in_order[0] <= 1e-200 and in_order[-2] > 0
+    assert all(larger + smaller == larger > smaller for larger, smaller in pairwise(in_order))
+
+
+def test_the_callers_decimal_precision_changes_nothing():
+    expected = yager(drawn(1)), dubois_prade(drawn(1))
+    with decimal.localcontext(prec=3):
+        assert (yager(drawn(1)), dubois_prade(drawn(1))) == expected
 
 
 @pytest.mark.parametrize("rule", ALL)

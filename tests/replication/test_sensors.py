@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-import evidential as ev
-from evidential.core.evidence import pignistic
+from evidential.core.evidence import Evidence, pignistic
 from evidential.experiments import sensors
+from evidential.experiments.properties import Checks
+from evidential.fusion.rules import combine
 
 
 @pytest.mark.parametrize(
@@ -32,6 +33,13 @@ def test_murphy_gives_faulty_sensors_their_share_of_the_weight():
     table = sensors.fuse_scenario(sensors.Scenario("precise", "stuck", 4, 100, 0)).set_index("rule")
     assert table.loc["murphy", ["faulty weight", "gain"]].tolist() == pytest.approx([0.25, 0])
     assert table.loc["cluster", "faulty weight"] < 0.1
+    assert np.isnan(table.loc["dempster", "faulty weight"])
+
+
+def test_a_tie_shares_the_credit_and_total_conflict_earns_none():
+    masses = np.array([[0.2, 0.8], [0.2, 0.8], [0.5, 0.5], [np.nan, np.nan]])
+    fused = Evidence(("A", "B"), (1, 2), masses)
+    assert sensors.hits(fused, np.array([1, 0, 1, 0])).tolist() == [1, 0, 0.5, 0]
 
 
 @pytest.mark.parametrize(
@@ -45,8 +53,9 @@ def test_murphy_gives_faulty_sensors_their_share_of_the_weight():
     ],
 )
 def test_each_search_finds_a_breach_that_can_be_replayed(name, method, options):
-    found = getattr(sensors.Checks(method, trials=200, **options), name)()
+    found = getattr(Checks(method, trials=200, **options), name)()
     assert found.was != pytest.approx(found.became, abs=0.005)
     for sources, expected in (found.before, found.was), (found.after, found.became):
-        again = ev.fuse(sources, method, frame="A,B,C", **options).probability
-        assert again.to_dict() == pytest.approx(expected, abs=1e-4)
+        written = [{name.replace("Θ", "A|B|C"): x for name, x in m.items()} for m in sources]
+        again = pignistic(combine(Evidence.of(written, "ABC"), method, **options).fused)
+        assert dict(zip("ABC", again, strict=True)) == pytest.approx(expected, abs=1e-4)

@@ -15,6 +15,7 @@ import evidential as ev
 from evidential.core.dempster import conflict, dempster
 from evidential.core.evidence import Evidence, pignistic
 from evidential.experiments import sensors
+from evidential.experiments.properties import Checks
 from evidential.fusion.rules import combine
 from evidential.tools.fuse.choice import Choice
 from evidential.tools.fuse.result import fuse_evidence
@@ -88,9 +89,9 @@ def test_inputs_on_which_the_cluster_rule_jumps():
     assert chance_of_a(0.1, 0.55, 0.9, frame=["C"]) > 0.5
 
 
-@pytest.mark.parametrize("name", sensors.Checks.PROPERTIES)
+@pytest.mark.parametrize("name", Checks.PROPERTIES)
 def test_no_search_finds_a_breach(name):
-    assert getattr(sensors.Checks("discounted", trials=3000, seed=1), name)() is None
+    assert getattr(Checks("discounted", trials=3000, seed=1), name)() is None
 
 
 def lead(sources, masses):
@@ -193,7 +194,8 @@ def test_a_reliability_is_shafers_discount(method):
     assert fused.mass.to_dict() == pytest.approx(by_hand.mass.to_dict())
     column = pd.DataFrame([radar, sonar]).assign(reliability=[1, 0])
     assert ev.fuse(column, method).mass.to_dict() == pytest.approx({"A": 0.6, "A|B": 0.4})
-    assert ev.fuse(column, method).say.tolist() == pytest.approx([1, 0])
+    if method != "dempster":  # which gives no say
+        assert ev.fuse(column, method).say.tolist() == pytest.approx([1, 0])
 
 
 def test_sixty_hypotheses_and_100_000_sources_do_not_underflow():

@@ -16,11 +16,10 @@ from evidential.core.compiling import compiled
 from evidential.core.evidence import Evidence
 from evidential.fusion import cluster
 from evidential.fusion.definitions import ClusterRule
-from evidential.fusion.rules import METHODS, RULES, combine
+from evidential.fusion.rules import AVERAGING, RULES, combine
 
 SENSORS = Path(__file__).parents[2] / "data" / "samples" / "sensors.csv"
 BATCHED = [name for name, rule in RULES.items() if not rule.plain]
-AVERAGING = [method for method in METHODS if method != "dempster"]
 
 
 def test_sensors_give_one_answer_in_all_120_orders():
@@ -59,7 +58,8 @@ def test_vacuous_sources_have_no_say(method):
     sources = [{"A": 0.6, "B": 0.1, "*": 0.3}, {"A": 0.5, "*": 0.5}, {"B": 0.7, "*": 0.3}]
     padded = ev.fuse(sources + [{"*": 1}] * 5, method)
     assert padded.mass.to_dict() == pytest.approx(ev.fuse(sources, method).mass.to_dict())
-    assert padded.weights.iloc[3:].tolist() == [0] * 5
+    if method != "dempster":  # which gives no weights
+        assert padded.weights.iloc[3:].tolist() == [0] * 5
     assert {name for names in padded.clusters for name in names} <= {"m1", "m2", "m3"}
 
 
@@ -200,7 +200,7 @@ def test_a_late_reading_gives_what_fusing_everything_gives(method):
     for given in [earlier, sources[4]], (sources[4], earlier), {"old": earlier, "m5": sources[4]}:
         fused = ev.fuse(given, method)
         assert fused.probability.to_dict() == pytest.approx(expected.probability.to_dict())
-        assert fused.say.to_dict() == pytest.approx(expected.say.to_dict())
+        assert fused.say.to_dict() == pytest.approx(expected.say.to_dict(), nan_ok=True)
 
 
 def test_an_earlier_mass_is_one_source_only_under_dempsters_rule():
@@ -266,6 +266,66 @@ def test_compare_gives_every_rule_a_row_and_says_why_one_is_empty():
     assert "dempster: total conflict" in str(table)
     by_set = ev.compare(SENSORS, show="mass")
     assert by_set.loc["cluster", "A|C"] == ev.fuse(SENSORS, "cluster").mass["A|C"]
+
+
+@pytest.mark.parametrize("method", [mean, "dempster", "yager", "dubois-prade", "pcr6", "cautious"])
+def test_no_weights_are_shown_for_a_rule_that_gave_none(method):
+    fused = ev.fuse(SENSORS, method)
+    assert fused.weights.isna().all() and fused.say.isna().all()
+    assert list(fused.tables()["Sources"]) == ["favours"]
+    for text in str(fused), fused._repr_html_(), fused.to_latex():
+        assert "weight" not in text and "say" not in text
+    fields = json.loads(json.dumps(fused.to_dict(), allow_nan=False))
+    assert fields["weights"] == fields["say"] == {}
+    assert len(fused.plot().axes) == 1
+
+
+@pytest.mark.parametrize("method", ["yager", "dubois-prade"])
+@pytest.mark.parametrize("copies", [30, 300, 3000])
+def test_a_winner_is_not_lost_beside_the_mass_on_the_frame(method, copies):
+    fused = ev.fuse([{"A": 0.2, "B": 0.5, "C": 0.3}] * copies, method)
+    assert fused.best == ["B"] and fused.tables()["Hypotheses"].index[0] == "B"
+    assert "Its lead is too small to show" in fused.headline()
+    assert ev.fuse([{"A": 0.4, "B": 0.2, "C": 0.4}] * copies, method).best == ["A", "C"]
+
+
+@pytest.mark.parametrize("method", ["yager", "dubois-prade"])
+def test_a_camp_that_reports_late_is_not_lost_to_underflow(method):
+    camps = [{"A": 0.9, "*": 0.1}] * 400 + [{"B": 0.9, "*": 0.1}] * 400
+    assert ev.fuse(camps, method).best == ["A", "B"]
+    assert ev.fuse([*camps, camps[-1]], method).best == ["B"]
+
+
+@pytest.mark.parametrize(("lead", "best"), [(1e-8, ["A"]), (1e-10, ["A", "B"])])
+def test_only_a_lead_within_rounding_is_a_tie(lead, best):
+    assert ev.fuse([{"A": 0.5 + lead, "B": 0.5 - lead}], "murphy").best == best
+
+
+def test_compare_names_a_winner_that_its_numbers_cannot_show():
+    table = ev.compare([{"A": 0.2, "B": 0.5, "C": 0.3}] * 30)
+    assert table.attrs["best"]["yager"] == ["B"]
+    assert "Under yager, B leads" in str(table) and "Under dempster" not in str(table)
+
+
+def test_compare_says_where_a_baseline_departs_from_the_published_rule(tmp_path):
+    three = pd.read_csv(SENSORS, index_col=0).head(3).fillna(0).to_dict("records")
+    assert "vacuous" not in str(ev.compare(three))
+    table = ev.compare([*three, {"*": 1}], show="mass").round(4)
+    assert table.loc["deng", "A"] == 0.7369
+    table.to_latex(tmp_path / "table.tex")
+    for text in str(table), table._repr_html_(), (tmp_path / "table.tex").read_text("utf-8"):
+        assert "in cluster, murphy, deng, bjs, xiao and rb: a vacuous source" in text
+        assert "in bjs:" in text and "in rb:" in text and "in cautious:" in text
+    assert "Not as published in deng: a vacuous" in str(table.loc[["dempster", "deng"]].T)
+    assert "published" not in str(table.loc[["dempster"]])
+
+
+def test_compare_names_only_the_departures_that_can_act():
+    sources = [{"A": 0.5, "B": 0.5}, {"A": 0.9, "B": 0.1}, {"A": 0.1, "B": 0.9}]
+    assert "in cluster: the sources are taken farthest-first" in str(ev.compare(sources))
+    as_they_arrive = str(ev.compare(sources, order="arrival"))
+    assert "in cluster" not in as_they_arrive and "in rb" not in as_they_arrive
+    assert "in cautious" not in str(ev.compare([{"A": 0.5, "B": 0.4, "*": 0.1}] * 2))
 
 
 def test_latex_has_set_notation_and_no_commands_of_the_users():

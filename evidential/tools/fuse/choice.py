@@ -19,13 +19,18 @@ class Choice(NamedTuple):
     def of(
         cls,
         method: Method,
-        mu: float = 1.0,
-        lam: float = 1.0,
-        alpha: float = 1.0,
-        order: str = "farthest",
+        mu: float | None = None,
+        lam: float | None = None,
+        alpha: float | None = None,
+        order: str | None = None,
     ) -> Self:
-        """Check the arguments. All but `method` matter only if that is "cluster"."""
-        rule = ClusterRule(mu, lam, alpha)
+        """Check the arguments; None is the default. All but `method` belong to "cluster"."""
+        rule = ClusterRule(
+            mu=1.0 if mu is None else mu,
+            lam=1.0 if lam is None else lam,
+            alpha=1.0 if alpha is None else alpha,
+        )
+        order = "farthest" if order is None else order
         check_method(method, order)
         check_method(rule, order)
         return cls(rule if method == "cluster" else method, order)

@@ -5,13 +5,19 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from evidential.errors import InputError, LimitError
 
-MAX_SHEET_ROWS = 1_048_576
+if TYPE_CHECKING:  # The command line checks its output before it loads anything slow.
+    import pandas as pd
+    from openpyxl.worksheet._write_only import WriteOnlyWorksheet
+
+    from evidential.tools.show.report import Report
+
+MAX_SHEET_ROWS = 1_048_576  # Excel's limit
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -27,7 +33,7 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"{path}: exists, and is not a file that may be written")
 
 
-def write_result(result: Any, path: Path) -> None:
+def write_result(result: "Report", path: Path) -> None:
     """Write the first table as CSV, or all as sheets or LaTeX; a failure leaves the old file."""
     write = {".csv": _write_csv, ".xlsx": _write_xlsx, ".tex": _write_tex}[path.suffix.lower()]
     target = Path(os.path.realpath(path))
@@ -42,26 +48,26 @@ def write_result(result: Any, path: Path) -> None:
         raise InputError(f"{path}: cannot be written ({error.strerror})") from None
 
 
-def _rows(table: Any) -> Iterator[list[Any]]:
+def _rows(table: "pd.DataFrame") -> Iterator[Sequence[object]]:
     """The header and the rows, names first, with None for a missing value."""
     yield [str(name or "") for name in table.index.names] + [str(name) for name in table.columns]
     for name, *cells in table.astype(object).where(table.notna(), None).itertuples(name=None):
         yield [*(name if table.index.nlevels > 1 else [name]), *cells]
 
 
-def _write_csv(result: Any, path: Path) -> None:
+def _write_csv(result: "Report", path: Path) -> None:
     with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark
         rows = _rows(next(iter(result.tables().values())))
         writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([_inert(cell) for cell in row] for row in rows)
 
 
-def _inert(cell: Any) -> Any:
+def _inert(cell: object) -> object:
     """CSV has no cell types, so an apostrophe keeps a spreadsheet from running a name."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_START) else cell
 
 
-def _write_xlsx(result: Any, path: Path) -> None:
+def _write_xlsx(result: "Report", path: Path) -> None:
     from openpyxl import Workbook
 
     tables = result.tables()
@@ -76,7 +82,7 @@ def _write_xlsx(result: Any, path: Path) -> None:
     book.save(path)
 
 
-def _typed(sheet: Any, value: Any) -> Any:
+def _typed(sheet: "WriteOnlyWorksheet", value: object) -> object:
     """Text as a cell marked as text, with the control characters that XML forbids spelled out."""
     from openpyxl.cell import WriteOnlyCell
 
@@ -88,5 +94,5 @@ def _typed(sheet: Any, value: Any) -> Any:
     return cell
 
 
-def _write_tex(result: Any, path: Path) -> None:
+def _write_tex(result: "Report", path: Path) -> None:
     path.write_text(result.to_latex(), encoding="utf-8")

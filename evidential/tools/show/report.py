@@ -1,26 +1,27 @@
 """How a result shows itself in a notebook, in a terminal and in LaTeX."""
 
+import math
 from abc import ABC, abstractmethod
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from evidential.tools.show.latex import latex
 from evidential.tools.show.text import visible, without_mathematics
 
-if TYPE_CHECKING:
-    pass
-
-MAX_ROWS = 20
+MAX_ROWS = 20  # a table that is shown fits a screen; `tables()` has the rest
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float):
-        if value != value:
-            return ""
-        return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1e9 else f"{value:.2e}"
-    return "" if value is None or value is pd.NA else visible(value)
+    """A value as text. A number has four decimals, or an exponent where those would not do."""
+    if value is None or value is pd.NA:
+        return ""
+    if not isinstance(value, float):
+        return visible(value)
+    if math.isnan(value):
+        return ""
+    return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1e9 else f"{value:.2e}"
 
 
 def _shown(title: str, table: pd.DataFrame) -> tuple[str, pd.DataFrame]:

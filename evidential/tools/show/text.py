@@ -1,10 +1,6 @@
 """A user's names as plain text."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    pass
 
 
 def visible(value: object) -> str:
@@ -22,7 +18,7 @@ def without_mathematics(html: str) -> str:
     return html.replace("$", "<span>$</span>").replace("\\", "<span>\\</span>")
 
 
-def listing(items: Sequence[Any], most: int = 6, word: str = "and") -> str:
+def listing(items: Sequence[object], most: int = 6, word: str = "and") -> str:
     """Names as a phrase.
 
     >>> listing(["a", "b", "c"]), listing(["a", "b", "c", "d"], most=3)
