@@ -6,7 +6,8 @@ What the paper leaves open is an argument: `first`, `k_range`, `average` and `de
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -18,9 +19,11 @@ from evidential.ranking.problem import Criterion, Problem
 Rows = Sequence[int]
 Partition = list[list[int]]  # clusters of rows
 Average = Literal["value", "cluster"]
+First = int | np.random.Generator  # a first medoid, or a generator that draws one for each k
 
 K_RANGE = (2, 10)  # Section 5.1.2
 EQUAL = 1e-11  # numbers of size 1 that are closer than this tie, and the first is taken
+TIE = 1e-13  # plausibilities that differ by less than this share of the largest are equal
 
 
 def _pieces(criterion: Criterion, rows: Rows) -> tuple[Array, Array, Array]:
@@ -99,14 +102,11 @@ def silhouette(distance: Array, labels: np.ndarray, average: Average = "value") 
 def candidates(
     criterion: Criterion,
     rows: Rows,
-    first: int | np.random.Generator = 0,
+    first: First = 0,
     k_range: tuple[int, int] = K_RANGE,
     average: Average = "value",
 ) -> dict[int, tuple[float, Partition]]:
-    """The silhouette and the clusters for each k.
-
-    `first` is the first medoid's place in `rows`, or a generator that draws one for each k.
-    """
+    """The silhouette and the clusters for each k. `first` is the first medoid's place in `rows`."""
     distance = distances(criterion, rows)
     distance /= distance.max() or 1
     k_min, k_max = (min(k, len(rows)) for k in k_range)
@@ -119,9 +119,16 @@ def candidates(
     return found
 
 
-def partition(criterion: Criterion, rows: Rows, *args: Any, **choices: Any) -> Partition:
-    """Algorithm 1: the best of `candidates`, whose arguments it takes, by the silhouette."""
-    scores, partitions = zip(*candidates(criterion, rows, *args, **choices).values(), strict=True)
+def partition(
+    criterion: Criterion,
+    rows: Rows,
+    first: First = 0,
+    k_range: tuple[int, int] = K_RANGE,
+    average: Average = "value",
+) -> Partition:
+    """Algorithm 1: the best of `candidates` by the silhouette."""
+    found = candidates(criterion, rows, first, k_range, average)
+    scores, partitions = zip(*found.values(), strict=True)
     return partitions[_first_least(-np.array(scores))]
 
 
@@ -158,19 +165,22 @@ def mass_functions(
     """Each criterion's masses (criteria, sets), rounded to `decimals` and rescaled if given."""
     sources = []
     for criterion, clusters in zip(problem.criteria, partitions, strict=True):
-        names = ["|".join(problem.names[row] for row in sorted(cluster)) for cluster in clusters]
+        names = ["|".join(map(str, sorted(cluster))) for cluster in clusters]
         masses = priorities(judgment_matrix(criterion, clusters))
-        masses = masses if decimals is None else masses.round(decimals)
+        if decimals is not None:
+            masses = masses.round(decimals)
         if not masses.any():
             raise InputError(f"decimals={decimals} rounds every mass of {criterion.name!r} to 0")
         sources.append(dict(zip(names, masses / masses.sum(), strict=True)))
-    return Evidence.of(sources, [problem.names[row] for row in sorted(sum(partitions[0], []))])
+    rows = sorted(sum(partitions[0], []))
+    by_number = Evidence.of(sources, map(str, rows))  # a name might hold the sign |
+    return replace(by_number, frame=tuple(problem.names[row] for row in rows))
 
 
 def final_mass(
     problem: Problem,
     rows: Rows,
-    first: int | np.random.Generator = 0,
+    first: First = 0,
     k_range: tuple[int, int] = K_RANGE,
     average: Average = "value",
     decimals: int | None = None,
@@ -184,20 +194,26 @@ def final_mass(
 def descending(rows: Rows, scores: Array) -> Partition:
     """The rows by falling score, with those of equal score together."""
     order = np.argsort(-scores, kind="stable")
-    cuts = np.flatnonzero(-np.diff(scores[order]) > 1e-13 * abs(scores).max()) + 1
+    cuts = np.flatnonzero(-np.diff(scores[order]) > TIE * abs(scores).max()) + 1
     return [sorted(tie.tolist()) for tie in np.split(np.array(rows)[order], cuts)]
 
 
 def order(
-    problem: Problem, rows: Rows, first: int | np.random.Generator = 0, *args: Any, **choices: Any
+    problem: Problem,
+    rows: Rows,
+    first: First = 0,
+    k_range: tuple[int, int] = K_RANGE,
+    average: Average = "value",
+    decimals: int | None = None,
 ) -> Partition:
-    """The rows by falling plausibility of `final_mass`, whose arguments it takes (Section 4.3).
+    """The rows by falling plausibility of `final_mass` (Section 4.3).
 
     A tie is run again on its own, from its first row, and is kept if that does not split it.
     """
     if len(rows) == 1:
         return [list(rows)]
-    ties = descending(rows, plausibility(final_mass(problem, rows, first, *args, **choices)))
+    choices = k_range, average, decimals
+    ties = descending(rows, plausibility(final_mass(problem, rows, first, *choices)))
     if len(ties) == 1:
         return ties
-    return [part for tie in ties for part in order(problem, tie, 0, *args, **choices)]
+    return [part for tie in ties for part in order(problem, tie, 0, *choices)]

@@ -45,6 +45,15 @@ class Criterion:
         """E[x] of each row."""
         return self.values.expectation[self.codes]
 
+    def pieces(self, row: int) -> np.ndarray:
+        """(pieces, 3): the probability, lower end and upper end of each piece of a row's rating."""
+        return self.values.gather(self.codes[[row]])[0]
+
+    @property
+    def span(self) -> np.ndarray:
+        """(rows, 2): the least and the greatest value of each row."""
+        return self.values.span[self.codes]
+
     @property
     def focal(self) -> np.ndarray:
         """(rows, 3): the mass-weighted minimum, maximum and log size of each row's focal sets.
