@@ -59,10 +59,10 @@ def item_of(name: str) -> tuple[str, str]:
 
 
 def _words(words: Words, cell: Cell) -> str:
-    """The text for a cell: its own, else its row's, else its column's."""
-    if isinstance(words, str):
-        return words
-    return next((words[key] for key in (cell, *cell) if key in words), "")
+    """The text for a cell: its own, else its row's, else its column's, on one line."""
+    if not isinstance(words, str):
+        words = next((words[key] for key in (cell, *cell) if key in words), "")
+    return " ".join(words.split())
 
 
 def _sentences(*texts: str) -> str:

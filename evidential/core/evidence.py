@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import compress
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
+Index = int | slice | None | Sequence[int] | np.ndarray | tuple
 
 TIE = 1e-9  # probabilities that differ by a smaller share of the larger differ only by rounding
 
@@ -38,7 +39,7 @@ class Evidence:
         sets = tuple(sum(1 << frame.index(h) for h in name.split("|")) for name in names)
         return cls(frame, sets, np.array([[m.get(n, 0) for n in names] for m in sources], float))
 
-    def __getitem__(self, index: Any) -> Self:
+    def __getitem__(self, index: Index) -> Self:
         """The mass functions at `index` of the leading axes."""
         return replace(self, masses=self.masses[index])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,14 @@ from evidential.fusion.rules import combine
 BASELINES = {"Dempster": "dempster", "Murphy": "murphy", "Deng": "deng", "BJS": "bjs", "RB": "rb"}
 STATED_ALPHA = {"Iris": 1 / 8, "Wine": 1.0, "Seeds": 1 / 5, "Glass": 1.0}  # Section 5.4
 WINE_PAIRS = [(0.001, 1.25), (0.001, 1000), (500, 500), (0.005, 0.001), (0.005, 0.001)]
+# The row of data/departures.csv that says how each data set's printed (mu, lambda) was chosen.
+EXPONENTS = {
+    "Iris": "whole_data_pair",
+    "Wine": "test_fold_pairs",
+    "Seeds": "whole_data_pair",
+    "Glass": "glass_pair",
+}
+REPOSITORY = "Ma-27/ClusterBBA at"  # the authors'; a commit and a file follow
 THRESHOLD = 0.5571  # data/departures.csv has the source of this, of those pairs, and of Conditions
 
 
@@ -84,11 +93,12 @@ class Conditions(NamedTuple):
     def needed(self, table: Callable[["Conditions"], pd.DataFrame]) -> dict[tuple, list[str]]:
         """For each cell of `table(self)`, the choices whose removal alone would change it."""
         cells = table(self).round(4).stack()
-        chosen = [name for name, on in self._asdict().items() if on]
-        without = {name: table(self._replace(**{name: False})).round(4).stack() for name in chosen}
-        return {
-            cell: [n for n in chosen if without[n][cell] != cells[cell]] for cell in cells.index
-        }
+        needs: dict[tuple, list[str]] = {cell: [] for cell in cells.index}
+        for name in compress(self._fields, self):
+            without = table(self._replace(**{name: False})).round(4).stack()
+            for cell in cells.index[without != cells]:
+                needs[cell].append(name)
+        return needs
 
 
 AS_PUBLISHED = Conditions(True, True, True, True, True)
