@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 ROOT = Path(__file__).parents[1]
@@ -22,10 +23,12 @@ MODULES = {
 }
 
 
-def test_the_conda_environment_asks_for_what_pyproject_does():
+def test_the_conda_environment_installs_the_project_at_the_locked_versions():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    listed = {name.replace("matplotlib-base", "matplotlib") for name in conda + pip["pip"]}
-    assert listed == {*REQUIRED, "python" + PROJECT["requires-python"], "make", "pip"}
+    assert pip == {"pip": ["-r requirements.lock", "-e ."]}
+    python, *others = conda
+    assert python.removeprefix("python=") in SpecifierSet(PROJECT["requires-python"])
+    assert others == ["make", "pip"]
 
 
 def test_the_lock_file_satisfies_pyproject_and_holds_no_address():
