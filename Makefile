@@ -1,7 +1,7 @@
 # make all     run the notebooks that are out of date; rebuild figures/ and results/
 # make test    linter, type checker and tests
 # make lab     JupyterLab
-# make html    a static site in build/html, with the report as a PDF
+# make html    a static site in build/html, the report as a PDF, and both as one archive
 # make test-site  the site in a browser, and the README against results/
 # make bench   speed against peers
 # make wheel   build a wheel, and try it in a clean environment
@@ -28,15 +28,15 @@ export OPENBLAS_NUM_THREADS ?= 1
 
 # An active conda environment is used if it holds what environment.yml asks for.
 CONDA := $(shell for p in autograd hatchling numba papermill; do \
-	ls "$$CONDA_PREFIX"/conda-meta/$$p-[0-9]*.json >/dev/null 2>&1 || exit; done; echo yes)
+	ls -d "$${CONDA_PREFIX:-/none}"/lib/python3*/site-packages/$$p >/dev/null 2>&1 || exit; done; echo yes)
 RUN := $(if $(CONDA),"$(CONDA_PREFIX)/bin/python",.venv/bin/python)
 INSTALLED := $(if $(CONDA),build/installed-in-conda,.venv/installed)
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
 # Only the notebooks that MANIFEST lists are ours. The long ones start first.
 STAMPS := $(patsubst notebooks/%.ipynb,build/%.done,$(filter notebooks/%,$(shell cat MANIFEST)))
-REPORT := build/00-verdicts.done
-STUDIES := $(filter build/1%,$(STAMPS)) $(filter-out build/1% $(REPORT),$(STAMPS))
+READ_THE_LEDGER := $(filter build/00-verdicts.done build/44-%,$(STAMPS))
+STUDIES := $(filter build/1%,$(STAMPS)) $(filter-out build/1% $(READ_THE_LEDGER),$(STAMPS))
 OPTIONS := $(if $(TRIALS),--trials $(TRIALS)) $(if $(REPEATS),--repeats $(REPEATS)) $(if $(SEED),--seed $(SEED))
 PARAMETERS := build/parameters-$(TRIALS)-$(REPEATS)-$(SEED)
 
@@ -44,20 +44,19 @@ PARAMETERS := build/parameters-$(TRIALS)-$(REPEATS)-$(SEED)
 
 all: build/checked
 
-build/checked: $(REPORT) results/claims.csv data/expected-verdicts.csv $(PARAMETERS)
+build/checked: $(READ_THE_LEDGER) results/claims.csv data/expected-verdicts.csv $(PARAMETERS)
 	@$(RUN) -m evidential.compendium check $(OPTIONS)
 	@touch $@
 
-results/claims.csv: $(STUDIES) MANIFEST evidential/compendium/ledger.py
+results/claims.csv: $(STUDIES) MANIFEST evidential/compendium/audit.py
 	@$(RUN) -m evidential.compendium gather
 
-$(REPORT): results/claims.csv
+$(READ_THE_LEDGER): results/claims.csv
 
-# Each run writes build/NAME.d, with the files that the notebook read, wrote and imported.
+# Each run writes its stamp and build/NAME.d, with the files that the notebook read, wrote and imported.
 build/%.done: notebooks/%.ipynb $(INSTALLED) | $(PARAMETERS)
 	@rm -f $@
 	@$(RUN) -m evidential.compendium run $< $(OPTIONS)
-	@touch $@
 
 -include $(STAMPS:.done=.d)
 
@@ -87,8 +86,9 @@ lab: $(INSTALLED)
 	$(RUN) -m jupyterlab notebooks/00-verdicts.ipynb --ServerApp.root_dir=.
 
 html: $(INSTALLED) $(if $(wildcard results/claims.csv),,all)
+	@rm -rf build/html
 	$(RUN) -m sphinx --quiet --fresh-env $(SPHINXOPTS) -c docs/site -d build/doctrees . build/html
-	@echo "Open build/html/index.html"
+	@echo "Open build/html/index.html. To send it on: build/html/report.pdf, or build/evidential-site.zip"
 
 test-site: html
 	$(RUN) -m pytest -q tests/built_site.py tests/test_readme.py

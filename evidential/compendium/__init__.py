@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from evidential.compendium.claims import Claims, as_printed, declared
+    from evidential.compendium.claims import Claims, declared
     from evidential.compendium.notebook import (
         caption,
         parallel,
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         show_source,
     )
     from evidential.compendium.paths import data, root
+    from evidential.compendium.side_by_side import as_printed
 
 __all__ = [
     "Claims",
@@ -35,5 +36,6 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"{__name__}.{module}") for module in ("paths", "notebook", "claims"))
+    homes = ("paths", "notebook", "claims", "side_by_side")
+    modules = (import_module(f"{__name__}.{module}") for module in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

@@ -1,32 +1,14 @@
 """The steps that the Makefile calls, in the compendium's folder."""
 
 import argparse
-import json
-import shutil
 import sys
 from pathlib import Path
 
-from evidential.compendium.paths import manifest
+from evidential.compendium.clean import clean
+from evidential.compendium.whole import write_whole
 from evidential.errors import BuildError
 
 PARAMETERS = ("trials", "repeats", "seed")
-
-
-def clean(root: Path) -> None:
-    """Delete what the build wrote, and nothing else. Needs no set-up."""
-    written = ["results/claims.csv", "build/checked", "build/installed-in-conda"]
-    for notebook in (root / name for name in manifest("notebooks")):
-        written += [f"build/{notebook.stem}.done", f"build/{notebook.stem}.d"]
-        if notebook.exists():
-            metadata = json.loads(notebook.read_bytes())["metadata"]
-            written += metadata.get("evidential", {}).get("writes", [])
-    for path in map(Path, written):
-        if path.parent.as_posix() in ("figures", "results", "build", "build/claims"):
-            (root / path).unlink(missing_ok=True)
-    for stamp in root.glob("build/parameters-*-*-*"):
-        stamp.unlink()
-    for folder in "html", "doctrees":
-        shutil.rmtree(root / "build" / folder, ignore_errors=True)
 
 
 def main() -> None:
@@ -44,19 +26,20 @@ def main() -> None:
         from evidential.compendium.run import run
 
         rules = run(arguments.notebook.absolute(), parameters)
-        Path("build").mkdir(exist_ok=True)
-        Path("build", f"{arguments.notebook.stem}.d").write_text(rules, encoding="utf-8")
+        write_whole(Path("build", f"{arguments.notebook.stem}.d"), rules.encode())
+        # Stamped here, and not by make, so that an edit made from now on is the newer file.
+        Path("build", f"{arguments.notebook.stem}.done").touch()
     else:
-        from evidential.compendium import ledger
+        from evidential.compendium import audit
 
         if arguments.step == "check":
-            print(ledger.check(Path.cwd(), strict=set(parameters.values()) == {None}))
+            print(audit.check(Path.cwd(), strict=set(parameters.values()) == {None}))
         else:
-            getattr(ledger, arguments.step)(Path.cwd())
+            getattr(audit, arguments.step)(Path.cwd())
 
 
 if __name__ == "__main__":
     try:
         main()
-    except BuildError as error:
+    except (BuildError, OSError) as error:
         sys.exit(str(error))

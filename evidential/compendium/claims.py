@@ -1,8 +1,8 @@
 """A notebook's side of the ledger: printed values against ours, cell by cell."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from collections.abc import Hashable, Mapping
+from typing import TypeAlias, TypeVar
 
 import pandas as pd
 
@@ -12,22 +12,19 @@ from evidential.compendium.ledger import (
     LIST,
     STRENGTHS,
     Cell,
+    Value,
     anchor,
     claim_id,
     counts,
-    half_unit,
-    matches,
     read_text_table,
-    written,
 )
 from evidential.compendium.notebook import caption as show_caption
-from evidential.compendium.notebook import say
 from evidential.compendium.paths import data, store
+from evidential.compendium.verdicts import Comparison, ledger_row, sentences
 
-Values: TypeAlias = pd.DataFrame | pd.Series | Mapping[Any, Any]
-Words = str | Mapping[Any, str]  # one text for all cells, or texts by cell, row or column
-
-SIGNS = {"reproduced": "=", "conditional": "≈", "consistent": "~", "differs": "≠"}
+Entry = TypeVar("Entry")
+Table: TypeAlias = pd.DataFrame | pd.Series | Mapping[Hashable, Entry]  # by cell, or by row
+Words: TypeAlias = str | Mapping[Hashable, str]  # one text for all, or texts by cell, row or column
 
 
 def declared(name: str) -> pd.DataFrame:
@@ -36,7 +33,7 @@ def declared(name: str) -> pd.DataFrame:
     return table.set_index(table.columns[0])
 
 
-def cells(values: Values | None) -> dict[Cell, Any]:
+def cells(values: "Table[Entry] | None") -> dict[Cell, Entry]:
     """Values by (row, column), row by row."""
     if isinstance(values, pd.DataFrame):
         columns = {column: values[column].tolist() for column in values}
@@ -65,34 +62,6 @@ def _words(words: Words, cell: Cell) -> str:
     return " ".join(words.split())
 
 
-def _sentences(*texts: str) -> str:
-    return " ".join(text.rstrip(". ") + "." for text in texts if text)
-
-
-def judge(
-    printed: str, described: Any, departed: Any, within: float | None, departure: str, why: str
-) -> tuple[str, Any, str]:
-    """The verdict, the value that it rests on, and its cause. `departed` may be None."""
-    if matches(printed, described, within):
-        return "reproduced", described, ""
-    if departed is None:
-        return "differs", described, why
-    if matches(printed, departed, within):
-        return "conditional", departed, departure
-    return "differs", departed, _sentences(why, f"Our value is with this departure: {departure}")
-
-
-def judge_draw(printed: str, centre: float, low: float, high: float) -> tuple[str, float, str]:
-    """The verdict on a random result, how far our range reaches towards it, and that range.
-
-    >>> judge_draw("0.95", 0.9, 0.8, 0.96)[0], judge_draw("0.75", 0.9, 0.8, 0.96)[0]
-    ('consistent', 'differs')
-    """
-    reach = abs((high if float(printed) > centre else low) - centre) + (half_unit(printed) or 0)
-    verdict = "consistent" if matches(printed, centre, reach) else "differs"
-    return verdict, reach, f"Our draws run from {written(low)} to {written(high)}"
-
-
 class Claims:
     """The ledger rows of one notebook. Only this class compares anything with a printed value."""
 
@@ -103,13 +72,13 @@ class Claims:
     def check(
         self,
         name: str,
-        described: Values,
-        departed: Values | None = None,
+        described: "Table[Value]",
+        departed: "Table[Value] | None" = None,
         departure: Words = "",
         why: Words = "",
-        tolerance: Values | None = None,
+        tolerance: "Table[float] | None" = None,
         *,
-        spread: Values | None = None,
+        spread: "Table[tuple[float, float]] | None" = None,
         erratum: Words = "",
         note: Words = "",
         strength: Words = "",
@@ -125,35 +94,25 @@ class Claims:
         (lowest, highest) over seeds, is a random result. A `note` joins the cause whatever the
         verdict. docs/ledger.md explains the rest.
         """
-        literal, other, wider, ranges = map(cells, (described, departed, tolerance, spread))
+        literal, other = cells(described), cells(departed)
+        wider, ranges = cells(tolerance), cells(spread)
         rows = {}
         for cell, printed in cells(declared(name)).items():
             if not printed or cell not in literal:
                 continue
             known, change, slip = (_words(words, cell) for words in (why, departure, erratum))
-            if cell in other and not change or cell in wider and not known:
+            if (cell in other and not change) or (cell in wider and not known):
                 raise ValueError(f"{claim_id(name, cell)}: name the departure or wider tolerance")
-            within = half_unit(printed)
-            within = within and max(within, wider.get(cell, 0))
-            known = f"Erratum: {slip}" if slip else known
-            verdict, ours, cause = judge(
-                printed, literal[cell], other.get(cell), within, change, known
+            case = Comparison(
+                printed,
+                literal[cell],
+                departed=other.get(cell),
+                tolerance=wider.get(cell),
+                spread=ranges.get(cell),
+                departure=change,
+                why=f"Erratum: {slip}" if slip else known,
             )
-            if cell in ranges:
-                ours = other.get(cell, literal[cell])
-                verdict, within, drawn = judge_draw(printed, ours, *ranges[cell])
-                cause = _sentences(known if verdict == "differs" else "", change, drawn)
-            elif cell in wider and verdict != "differs":
-                cause = _sentences(cause, known)
-            rows[cell] = {
-                "printed": printed,
-                "ours": written(ours),
-                "as_described": written(literal[cell]),
-                "tolerance": f"{within:g}" if within else "",
-                "verdict": verdict,
-                "cause": _sentences(cause, _words(note, cell)),
-                "strength": _words(strength, cell) or ("draw" if cell in ranges else "recomputed"),
-            }
+            rows[cell] = ledger_row(case, _words(note, cell), _words(strength, cell))
         table = self._enter(name, rows, importance, evidence, caption)
         shown = table[["printed", "ours", "as_described", "verdict"]]
         if shown.ours.equals(shown.as_described):
@@ -161,12 +120,17 @@ class Claims:
         return shown.rename(columns={"as_described": "as described"})
 
     def uncheckable(
-        self, name: str, missing: Mapping[Any, str], *, importance: Words = "", caption: str = ""
+        self,
+        name: str,
+        missing: Mapping[Hashable, str],
+        *,
+        importance: Words = "",
+        caption: str = "",
     ) -> pd.DataFrame:
         """Enter cells for which the paper gives too little, each with what is missing."""
         printed = cells(declared(name))
         rows = {
-            cell: {"printed": printed[cell], "verdict": "uncheckable", "cause": _sentences(cause)}
+            cell: {"printed": printed[cell], "verdict": "uncheckable", "cause": sentences(cause)}
             for cell, cause in cells(missing).items()
         }
         table = self._enter(name, rows, importance, "", caption or "What cannot be checked.")
@@ -210,26 +174,3 @@ class Claims:
             """
         )
         return counts(rows, ["item"])
-
-
-def as_printed(checked: pd.DataFrame) -> pd.DataFrame:
-    """A checked table as the paper lays it out: the printed value, its verdict's sign, and ours."""
-
-    def pair(row: pd.Series) -> str:
-        ours, within = row.ours, half_unit(row.printed)
-        if within and half_unit(ours):
-            same = row.verdict != "differs" and matches(row.printed, float(ours), within)
-            ours = row.printed if same else f"{float(ours):.{len(row.printed.partition('.')[2])}f}"
-        return f"{row.printed}\u00a0{SIGNS[row.verdict]}\u00a0{ours}"
-
-    signs = [
-        f"{sign} {verdict}" for verdict, sign in SIGNS.items() if verdict in {*checked.verdict}
-    ]
-    say(f"Each cell has the printed value, then ours. The sign is its verdict: {', '.join(signs)}.")
-    rows = checked.index.unique(0)
-    fullest_first = (
-        checked.groupby(level=0, sort=False).size().sort_values(ascending=False, kind="stable")
-    )
-    columns = checked.loc[fullest_first.index].index.unique(1)
-    wide = checked.apply(pair, axis=1).unstack().loc[rows, columns].fillna("")
-    return wide.rename_axis(columns="printed, ours")

@@ -1,20 +1,16 @@
-"""results/claims.csv: what its cells mean, and how it is gathered and held to what is expected."""
+"""results/claims.csv: its columns, its ids, and when a value of ours matches a printed one."""
 
 import operator
 import re
 from decimal import Decimal
 from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from evidential.compendium.paths import manifest
-from evidential.errors import BuildError
-
 LEDGER = "results/claims.csv"
-EXPECTED = "data/expected-verdicts.csv"
 COLUMNS = [
     "id", "paper", "item", "printed", "ours", "tolerance", "verdict", "cause", "notebook",
     "as_described", "importance", "strength", "evidence",
@@ -24,15 +20,12 @@ IMPORTANCES = ("headline", "supporting", "detail")
 STRENGTHS = ("recomputed", "draw", "printed", "echo", "threshold", "repository")
 LIST = "printed"  # the one column of a list of statements
 
-Cell = tuple[str, str]
+Cell: TypeAlias = tuple[str, str]  # a row and a column of a file in data/published/
+Value: TypeAlias = float | bool | np.bool_ | str  # a number, whether a statement holds, or a text
 
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _FLOAT_NOISE = 1e-12
-_GUARDED = ["verdict", "ours", "as_described"]
-# How far a value may move on another processor: absolutely below 1, and relatively above. There a
-# search or a training run can take another path from the same seed.
-_DRIFT, _DRIFT_OF_A_DRAW = 1e-4, 0.02
 
 
 def read_text_table(path: Path) -> pd.DataFrame:
@@ -65,7 +58,7 @@ def half_unit(printed: str) -> float | None:
     return float(Decimal("0.5").scaleb(int(Decimal(printed).as_tuple().exponent)))
 
 
-def written(ours: Any) -> str:
+def written(ours: Value) -> str:
     """Our value as the ledger holds it, whatever was printed."""
     if isinstance(ours, bool | np.bool_):
         return "holds" if ours else "fails"
@@ -74,7 +67,7 @@ def written(ours: Any) -> str:
     return str(ours)
 
 
-def matches(printed: str, ours: Any, tolerance: float | None) -> bool:
+def matches(printed: str, ours: Value, tolerance: float | None) -> bool:
     """Whether ours is the printed number, lies within the printed bound, or is the same text."""
     if isinstance(ours, bool | np.bool_):
         return printed.partition(":")[0] == written(ours)
@@ -90,63 +83,3 @@ def counts(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """How many ledger rows have each verdict, in order of first appearance."""
     flags = pd.DataFrame({verdict: rows.verdict == verdict for verdict in VERDICTS})
     return flags.groupby([rows[column] for column in by], sort=False).sum()
-
-
-def published_ids(root: Path) -> set[str]:
-    """The id of every printed value in data/published/."""
-    ids = set()
-    for name in manifest("data/published"):
-        table = read_text_table(root / name)
-        printed = table.set_index(table.columns[0]).stack()
-        ids |= {claim_id(Path(name).stem, cell) for cell, value in printed.items() if value}
-    return ids
-
-
-def gather(root: Path) -> None:
-    """Write the ledger from the notebooks' rows; every printed value must have exactly one."""
-    parts = [root / "build" / "claims" / f"{Path(name).stem}.csv" for name in manifest("notebooks")]
-    rows = pd.concat([read_text_table(part) for part in parts if part.exists()])
-    for fault, ids in (
-        ("are checked twice", set(rows.id[rows.id.map(anchor).duplicated()])),
-        ("are checked by no notebook", published_ids(root) - set(rows.id)),
-        ("differ with no cause", set(rows.id[(rows.verdict == "differs") & (rows.cause == "")])),
-    ):
-        if ids:
-            raise BuildError(f"These printed values {fault}:\n  " + "\n  ".join(sorted(ids)))
-    (root / LEDGER).parent.mkdir(exist_ok=True)
-    rows.to_csv(root / LEDGER, index=False, lineterminator="\n")
-
-
-def _moved(old: str, new: str, drift: float) -> bool:
-    if half_unit(old) and half_unit(new):
-        return abs(float(new) - float(old)) > drift * max(1, abs(float(old)))
-    return old != new
-
-
-def check(root: Path, strict: bool = True) -> str:
-    """Report the verdicts and values that are not the expected ones; if `strict`, as an error."""
-    expected, found = (read_text_table(root / f).set_index("id") for f in (EXPECTED, LEDGER))
-    changes = [f"  {key}: no row" for key in expected.index.difference(found.index)]
-    changes += [f"  {key}: a new row" for key in found.index.difference(expected.index)]
-    for key, row in found[found.index.isin(expected.index)].iterrows():
-        drift = _DRIFT_OF_A_DRAW if row.strength == "draw" else _DRIFT
-        changes += [
-            f"  {key}: {column} {old} -> {row[column]}"
-            for column, old in expected.loc[key].items()
-            if _moved(old, row[column], drift)
-        ]
-    if not changes:
-        return f"All {len(found):,} verdicts and values in {LEDGER} are as expected."
-    report = "\n".join([f"These rows differ from {EXPECTED}:", *changes])
-    if strict:
-        raise BuildError(
-            f"{report}\nIf that is right, accept them with `make accept` "
-            "(without make: `python -m evidential.compendium accept` in the compendium's folder)."
-        )
-    return f"{report}\nThat is no error, because the parameters are not the defaults."
-
-
-def accept(root: Path) -> None:
-    """Make the ledger's verdicts and values the expected ones."""
-    guarded = read_text_table(root / LEDGER)[["id", *_GUARDED]]
-    guarded.to_csv(root / EXPECTED, index=False, lineterminator="\n")

@@ -3,9 +3,10 @@
 import inspect
 import sys
 import textwrap
+import warnings
 from collections.abc import Callable, Iterable
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 from joblib import Parallel, delayed
@@ -16,26 +17,40 @@ from evidential.compendium.style import STYLE
 from evidential.errors import InputError
 
 if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
     from matplotlib.figure import Figure
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+# Optuna's import asks for widgets, which no progress bar of ours needs. It may precede `setup()`.
+warnings.filterwarnings("ignore", "IProgress not found")
+
 
 def setup() -> None:
-    """Set the style of figures and tables, and report bad input without a traceback."""
+    """Set our style in place of any personal one, and report bad input without a traceback."""
     from IPython import get_ipython
     from matplotlib import style
 
-    style.use(STYLE)
+    style.use(["default", STYLE])
     options = {"precision": 4, "max_rows": 250, "max_columns": 40, "max_colwidth": None}
     for name, value in options.items():
         pd.set_option(f"display.{name}", value)
     if shell := get_ipython():
         shell.set_custom_exc((InputError,), _message_only)
+        _show_plots(shell)
 
 
-def _message_only(shell: Any, *_: Any, **__: Any) -> None:
+def _show_plots(shell: "InteractiveShell") -> None:
+    """Draw in the notebook, even if the variable MPLBACKEND names a file format or a window."""
+    from matplotlib import get_backend
+
+    in_notebook = any(name in get_backend() for name in ("inline", "ipympl", "widget"))
+    if hasattr(shell, "kernel") and not in_notebook:
+        shell.run_line_magic("matplotlib", "inline")
+
+
+def _message_only(shell: "InteractiveShell", *_: object, **__: object) -> None:
     shell.showtraceback(exception_only=True)
 
 
@@ -54,7 +69,7 @@ def caption(text: str, **metadata: str) -> None:
         say(f"**{label.rstrip('.')}.** {rest}", **metadata)
 
 
-def show_source(*functions: Any) -> None:
+def show_source(*functions: Callable[..., object]) -> None:
     """Show the library's code for a formula."""
     code = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
     say(f"```python\n{code}```")

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from evidential.compendium.whole import write_whole
+
 REPORT = "notebooks/00-verdicts.ipynb"
 READ_THE_LEDGER = (REPORT, "notebooks/44-write-your-review.ipynb")  # and so they run last
 LOG_VARIABLE = "EVIDENTIAL_FILE_LOG"  # set by the build, and by nothing else
@@ -43,6 +45,4 @@ def data(name: str) -> Path:
 def store(relative: str, content: bytes) -> None:
     """Write a result, but only in a build: a notebook that a reader runs changes no file."""
     if _log("write", relative):
-        path = root() / relative
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        write_whole(root() / relative, content)

@@ -1,16 +1,11 @@
 """The colours and the style of every figure."""
 
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    pass
-
 # seaborn's palette for colour-blind readers
 PALETTE = [
     "#0173b2", "#de8f05", "#029e73", "#d55e00", "#cc78bc",
     "#ca9161", "#fbafe4", "#949494", "#ece133", "#56b4e9",
 ]  # fmt: skip
-STYLE: dict[Any, Any] = {
+STYLE: dict = {
     "axes.prop_cycle": f"cycler(color={PALETTE})",
     "axes.spines.top": False,
     "axes.spines.right": False,

@@ -1,28 +1,22 @@
 """Running notebooks, in copies of the compendium."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
-import zipfile
-from pathlib import Path
 
-import nbclient
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from copies import CHECKOUT, make, miniature, replace_in, with_room_for, write
 
-from evidential import InputError
-from evidential.compendium.__main__ import clean
-from evidential.compendium.claims import read_text_table
-from evidential.compendium.reproduce import lay_out, reproduce
+from evidential.compendium.clean import clean
+from evidential.compendium.layout import lay_out
+from evidential.compendium.ledger import read_text_table
+from evidential.compendium.progress import Progress
 from evidential.compendium.run import run
 from evidential.errors import BuildError
-
-CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.fixture
@@ -30,20 +24,6 @@ def root(tmp_path):
     folder = tmp_path / "a {copy}"
     lay_out(folder)
     return folder
-
-
-def write(root, *sources, name="90-test"):
-    notebook = new_notebook(cells=[new_markdown_cell("My note"), *map(new_code_cell, sources)])
-    notebook.cells[1].metadata.tags = ["parameters"]
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "3", "language": "python"}
-    path = root / "notebooks" / f"{name}.ipynb"
-    nbformat.write(notebook, path)
-    return path
-
-
-def replace_in(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
 
 
 def test_printed_values_move_only_verdicts_and_inputs_move_ours(root):
@@ -119,19 +99,6 @@ def test_a_foreign_python3_kernel_is_not_used(root, tmp_path, monkeypatch):
     assert nbformat.read(path, 4).cells[-1].outputs[0].text.strip() == sys.executable
 
 
-def test_bad_input_has_no_traceback_and_our_plots_leave_the_readers_alone(root):
-    path = write(
-        root,
-        "from evidential.tools.show.figures import figure\nwith figure(2, 2): pass",
-        "import matplotlib.pyplot as plt; plt.plot([1, 2]);",
-        "from evidential.compendium import setup; setup()",
-        "import evidential as ev; ev.fuse([])",
-    )
-    _, ours, theirs, _, refused = nbclient.execute(nbformat.read(path, 4), allow_errors=True).cells
-    assert not ours.outputs and "image/png" in theirs.outputs[0].data
-    assert refused.outputs[0].ename == "InputError" and len(refused.outputs[0].traceback) <= 2
-
-
 def test_make_runs_only_what_is_out_of_date_and_spares_the_readers_files(root):
     for name in "Makefile", "MANIFEST":
         shutil.copy(CHECKOUT / name, root)
@@ -144,12 +111,8 @@ store("results/ours-copy.csv", data("iris.csv").read_bytes())"""
     for name in "01-conflict(1)", "01-conflict_mine":
         write(root, code.replace("ours-copy", "ours-notes"), name=name)
 
-    def make(*options, target="build/01-conflict.done"):
-        command = ["make", target, f"RUN={sys.executable}", "INSTALLED=", *options]
-        environment = {k: v for k, v in os.environ.items() if not k.startswith("MAKE")}
-        return subprocess.run(command, cwd=root, env=environment, capture_output=True)
-
-    assert make().returncode == 0
+    target = "build/01-conflict.done"
+    assert make(root, target).returncode == 0
     for changed, stale in {
         "data/wine.csv": 0,
         "data/iris.csv": 1,
@@ -157,14 +120,14 @@ store("results/ours-copy.csv", data("iris.csv").read_bytes())"""
         "evidential/compendium/__init__.py": 1,
         "evidential/core/evidence.py": 1,  # which only a worker loaded
     }.items():
-        assert make("--question", f"--what-if={changed}").returncode == stale, changed
-    assert make("--question", "SEED=1").returncode == 1
-    plan = make("--dry-run", target="all")
-    assert plan.returncode == 0 and b"02-fractal" in plan.stdout and b"_mine" not in plan.stdout
+        assert make(root, target, "--question", f"--what-if={changed}").returncode == stale, changed
+    assert make(root, target, "--question", "SEED=1").returncode == 1
+    plan = make(root, "--dry-run", "all")
+    assert plan.returncode == 0 and "02-fractal" in plan.stdout and "_mine" not in plan.stdout
     mine = [root / "results/ours-notes.csv", root / "build/notes.txt"]
     for file in mine:
         file.write_text("mine")
-    assert make(target="build/01-conflict_mine.done").returncode == 0
+    assert make(root, "build/01-conflict_mine.done").returncode == 0
     notebook = path.read_bytes()
     clean(root)
     assert not (root / "results/ours-copy.csv").exists()
@@ -172,37 +135,65 @@ store("results/ours-copy.csv", data("iris.csv").read_bytes())"""
     assert path.read_bytes() == notebook
 
 
-def test_laying_out_again_replaces_nothing(root):
-    edited, lost = root / "notebooks/01-conflict.ipynb", root / "data/iris.csv"
-    edited.write_text("a reader's version")
-    lost.unlink()
-    assert lay_out(root) == []
-    assert edited.read_text() == "a reader's version"
-    assert lost.read_bytes() == (CHECKOUT / "data/iris.csv").read_bytes()
-    with pytest.raises(InputError, match="cannot write"):
-        lay_out(edited)
+def test_tagged_cells_are_skipped_or_may_fail(root):
+    path = write(root, "seed = 0", "raise SystemExit(3)", "1 / 0", "print('after')")
+    notebook = nbformat.read(path, 4)
+    stored = [nbformat.v4.new_output("stream", text="from a long run")]
+    notebook.cells[2].update(metadata={"tags": ["skip-execution"]}, outputs=stored)
+    notebook.cells[3].metadata.tags = ["raises-exception"]
+    nbformat.write(notebook, path)
+    run(path, {"seed": 1})
+    skipped, failed, last = nbformat.read(path, 4).cells[-3:]
+    assert skipped.outputs == stored
+    assert failed.outputs[0].ename == "ZeroDivisionError" and list(failed.metadata) == ["tags"]
+    assert last.outputs[0].text == "after\n"
 
 
-def test_a_folder_of_the_first_release_is_upgraded_and_keeps_every_edit(tmp_path, capsys):
-    zipfile.ZipFile(CHECKOUT / "tests/replication/first-release.zip").extractall(tmp_path)
-    replace_in(tmp_path / "notebooks/01-conflict.ipynb", "## By hand", "## By my hand")
-    replace_in(tmp_path / "data/published/fusion-table2.csv", "0.9701", "0.9702")
-    replace_in(tmp_path / "notebooks/03-divergence.ipynb", 'count": 1,', 'count": 99,')  # only run
-    write(tmp_path, "raise SystemExit", name="01-analysis")
-    (tmp_path / "notebooks/01-conflict.edited.ipynb").write_text("an earlier copy")
-    kept_as = {
-        "notebooks/01-conflict.ipynb": "notebooks/01-conflict.edited2.ipynb",
-        "data/published/fusion-table2.csv": "data/published/fusion-table2.edited.csv",
-        "notebooks/01-analysis.ipynb": "notebooks/01-analysis.ipynb",
-        "notebooks/01-conflict.edited.ipynb": "notebooks/01-conflict.edited.ipynb",
-    }
-    before = {new: (tmp_path / old).read_bytes() for old, new in kept_as.items()}
-    reproduce(tmp_path, only=["01"])
-    assert {name: (tmp_path / name).read_bytes() for name in before} == before
-    assert len(list(tmp_path.rglob("*.edited*"))) == 3
-    for name in "notebooks/03-divergence.ipynb", "data/expected-verdicts.csv":
-        assert (tmp_path / name).read_bytes() == (CHECKOUT / name).read_bytes()
-    assert set(read_text_table(tmp_path / "build/claims/01-conflict.csv").verdict) == {"reproduced"}
-    said = capsys.readouterr().out
-    assert "as 01-conflict.edited2.ipynb" in said and "up to date" in said
-    assert lay_out(tmp_path) == []
+def test_an_input_or_module_edited_during_the_run_is_not_up_to_date(tmp_path):
+    root = miniature(tmp_path, "data/iris.csv", "data/wine.csv")
+    edits = """from evidential.compendium.paths import data, root
+data("iris.csv").read_text()
+for name in "data/iris.csv", "data/wine.csv", "evidential/compendium/paths.py":
+    with open(root() / name, "a") as file:
+        file.write("\\n")"""
+    write(root, edits, name="01-study")
+    said = make(root, "build/01-study.done").stderr
+    assert "evidential/compendium/paths.py, data/iris.csv changed while notebooks/01-study" in said
+    assert make(root, "--question", "build/01-study.done").returncode == 1
+
+
+def test_personal_settings_change_no_figure_and_optuna_does_not_warn(root, monkeypatch, capfd):
+    code = """import matplotlib.pyplot as plt
+from evidential.compendium import save_figure, setup
+import optuna
+setup()
+plt.plot([1, 2])
+save_figure(plt.gcf(), "line")
+plt.plot([2, 1]);"""
+    path = write(root, code)
+    run(path, {})
+    plain = path.read_bytes()
+    assert plain.count(b'"image/png": "') == 2 and "IProgress" not in capfd.readouterr().err
+    (root / "notebooks/matplotlibrc").write_text("lines.linewidth: 9\nsavefig.bbox: tight\n")
+    monkeypatch.setenv("MPLBACKEND", "Agg")
+    run(path, {})
+    assert path.read_bytes() == plain
+
+
+def test_progress_comes_in_whole_lines_under_its_notebook(capsys):
+    first, second = Progress("12-search"), Progress("14-folds")
+    for text in "\rtrials: 10%", "\rtrials: 20%", "\r   \r", "\n", "A warning\n":
+        first.write(text)
+    second.write("\rfolds: 50%")
+    lines = "  12-search: trials: 10%\n  12-search: A warning\n  14-folds: folds: 50%\n"
+    assert capsys.readouterr().err == lines
+
+
+def test_a_full_disk_gets_one_line_and_leaves_the_ledger_whole(tmp_path):
+    root = miniature(tmp_path)
+    for name in "results/claims.csv", "build/claims/01-study.csv":
+        (root / name).parent.mkdir(parents=True)
+        (root / name).write_text("id,verdict,cause\nfusion-table1/sum,reproduced,\n")
+    ended = with_room_for(10, root, "-m", "evidential.compendium", "gather")
+    assert ended.returncode == 1 and ended.stderr.count("\n") == 1 and "claims.csv" in ended.stderr
+    assert [file.read_text()[-12:] for file in root.glob("results/*")] == ["reproduced,\n"]

@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evidential.compendium import ledger
-from evidential.compendium.claims import Claims, as_printed, read_text_table
-from evidential.compendium.ledger import half_unit, matches
+from evidential.compendium import Claims, as_printed, audit, ledger
+from evidential.compendium.ledger import half_unit, matches, read_text_table
 from evidential.compendium.paths import LOG_VARIABLE
 from evidential.errors import BuildError
 
@@ -56,7 +55,7 @@ def test_each_verdict_reaches_the_ledger_with_its_cause(root):
     assert shown.to_numpy().tolist() == [["0.50 = 0.50", "0.10 ≈ 0.10"], ["0.20 ≠ 0.30", ""]]
     claims.uncheckable("fusion-table1", {("b", "y"): "No input"})
     claims.close()
-    ledger.gather(root)
+    audit.gather(root)
     rows = read_text_table(root / ledger.LEDGER)
     assert rows[["id", "ours", "tolerance", "verdict", "cause"]].to_numpy().tolist() == [
         ["fusion-table1/a/x", "0.501", "0.005", "reproduced", ""],
@@ -72,7 +71,7 @@ def test_a_printed_value_that_nobody_checks_stops_the_build(root):
     check_table(claims)
     claims.close()
     with pytest.raises(BuildError, match="no notebook:\n  fusion-table1/b/y"):
-        ledger.gather(root)
+        audit.gather(root)
 
 
 @pytest.mark.parametrize("extra", ["departed", "tolerance"])
@@ -106,7 +105,7 @@ def test_a_difference_needs_a_cause_and_a_misprint_is_marked(root):
     claims.close()
     assert claims.rows["fusion-table1/a/x"]["cause"] == "Erratum: Two digits are swapped."
     with pytest.raises(BuildError, match="no cause:\n  fusion-table1/b/x\n  fusion-table1/b/y$"):
-        ledger.gather(root)
+        audit.gather(root)
 
 
 @pytest.mark.parametrize(
@@ -125,13 +124,13 @@ def test_a_difference_needs_a_cause_and_a_misprint_is_marked(root):
 def test_a_changed_verdict_or_value_fails_only_with_default_parameters(root, found, complaint):
     (root / "results").mkdir()
     (root / ledger.LEDGER).write_text(f"id,verdict,ours,as_described,strength\n{found}\n")
-    (root / ledger.EXPECTED).write_text("id,verdict,ours,as_described\none,differs,0.3,0.2\n")
+    (root / audit.EXPECTED).write_text("id,verdict,ours,as_described\none,differs,0.3,0.2\n")
     if complaint:
         with pytest.raises(BuildError, match=f"(?s){complaint}.*make accept"):
-            ledger.check(root)
-        assert complaint in ledger.check(root, strict=False)
-        ledger.accept(root)
-    assert "as expected" in ledger.check(root)
+            audit.check(root)
+        assert complaint in audit.check(root, strict=False)
+        audit.accept(root)
+    assert "as expected" in audit.check(root)
 
 
 def test_the_stored_ledger_is_sound():
