@@ -1,0 +1,1 @@
+"""A reviewer's notes on the ledger, as one document to send on."""
