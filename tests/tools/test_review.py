@@ -58,7 +58,10 @@ def test_a_workbook_keeps_a_formula_as_text_and_typed_notes_follow(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"fusion-table14/Wine/Proposed,agree", f"line 1: .* the nearest are .*'{WINE}'"),
+        (
+            b"fusion-table14/Wine/Proposed,agree",
+            f"line 1: .* the nearest are '{WINE}', '[^']*', '[^']*'$",
+        ),
         (b"ranking-section5.1/winer,agree\nx,disagree", f"(?s){WINNER}.*line 2.*not 'disagree'"),
         (f'{WINE},agree,"open\n{WINNER},agree,lost'.encode(), "line 1: .*quotation mark"),
         (f"id,stance,comment,date\n{WINE},agree,Yes,May".encode(), "three cells"),

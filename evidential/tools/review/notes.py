@@ -12,6 +12,7 @@ from zipfile import BadZipFile
 from evidential.errors import InputError
 
 STANCES = ("agree", "object")
+_OFFERED = 3  # so many ids fit in a message that can be read at a glance
 _HEADER = re.compile(r"(ledger[ _])?id", re.IGNORECASE)
 _THREE_CELLS = "a note has three cells: the id, agree or object, and the comment"
 
@@ -75,13 +76,19 @@ def _folded(key: str) -> str:
     return "".join(key.split()).casefold()
 
 
+def _nearest(key: str, ids: list[str]) -> list[str]:
+    """The first ids that hold every word of a mistyped one, or else those spelled most alike."""
+    words = re.findall(r"\w+", key.casefold())
+    holding = [other for other in ids if all(word in other for word in words)]
+    return holding[:_OFFERED] or difflib.get_close_matches(_folded(key), ids, _OFFERED, cutoff=0)
+
+
 def _faults(cells: list[str], ids: dict[str, str]) -> list[str]:
     """What is wrong with a row of at least three cells. `ids` are the ledger's, by folded id."""
     key, stance, _, *further = cells
     faults = []
     if _folded(key) not in ids:
-        nearest = difflib.get_close_matches(_folded(key), ids, cutoff=0)
-        offer = ", ".join(repr(ids[other]) for other in nearest)
+        offer = ", ".join(repr(ids[other]) for other in _nearest(key, list(ids)))
         faults.append(f"the ledger has no id {key!r}; the nearest are {offer}")
     if stance.lower() not in STANCES:
         faults.append(f"the second cell must be agree or object, not {stance!r}")
