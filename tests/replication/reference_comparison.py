@@ -4,6 +4,16 @@ import math
 from collections import defaultdict
 from itertools import permutations, product
 
+import numpy as np
+
+
+def crisp_problems(count=25):
+    """Random (values, weights, cost) on which to compare a method with its reference."""
+    rng = np.random.default_rng(0)
+    for _ in range(count):
+        n, m = rng.integers(4, 9), rng.integers(2, 6)
+        yield rng.uniform(1, 100, (n, m)), rng.dirichlet(np.ones(m)), np.arange(m) % 2 == 0
+
 
 def criterion_masses(preferences, weight, root):
     """{set of rows: mass} for one criterion."""

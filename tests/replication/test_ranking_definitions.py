@@ -1,25 +1,26 @@
 """The ranking paper step by step, and the choices that it leaves open."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from evidential.compendium import data
+from evidential.compendium import root
 from evidential.core.evidence import plausibility
 from evidential.errors import InputError
+from evidential.experiments.suppliers import ROWS, load_suppliers
 from evidential.ranking import definitions as paper
-from evidential.tools.read.criteria import read_alternatives
+from evidential.ranking.cells import one_benefit, problem_of
 
-SUPPLIERS, ROWS = read_alternatives(data("samples/suppliers.csv")), range(10)
-
-
-def one_criterion(cells):
-    return read_alternatives(pd.DataFrame({"x": cells}).rename("r{}".format), cost=[])
+SUPPLIERS = load_suppliers()
 
 
-def test_two_offers_by_hand():
-    offers = pd.DataFrame({"price": [100, 300], "quality": [3, 9]}, index=["x", "y"])
-    problem = read_alternatives(offers, weights=[0.6, 0.4], cost=["price"])
+@pytest.mark.parametrize("names", [("x", "y"), ("x|y", "y"), ("1", "0")])
+def test_two_offers_by_hand(names):
+    offers = {"price": ["0.6", "cost", "100", "300"], "quality": ["0.4", "benefit", "3", "9"]}
+    problem = problem_of(pd.DataFrame(offers, ["weight", "direction", *names]))
+    assert paper.final_mass(problem, [0, 1]).frame == names
     expected = [0.595 / 0.85, 0.495 / 0.85]
     assert plausibility(paper.final_mass(problem, [0, 1])) == pytest.approx(expected)
 
@@ -39,7 +40,7 @@ def test_the_eigenvector_of_saatys_choice_of_a_city():
 
 def test_distances_and_ratios_equal_their_double_integrals():
     ends = [(1, 9), (2, 3), (2.5, 10), (4, 4), (12, 13)]
-    (criterion,) = one_criterion([pd.Interval(*pair) for pair in ends]).criteria
+    (criterion,) = one_benefit([f"{low}-{high}" for low, high in ends]).criteria
     points = np.array([np.linspace(*pair, 601)[1::2] for pair in ends])
     x, y = points[:, None, :, None], points[None, :, None, :]
     for ours, integrand in (paper.distances, abs(x - y)), (paper.ratios, x / y):
@@ -63,7 +64,7 @@ def test_the_silhouette_of_a_pair_and_a_lone_value():
 
 @pytest.mark.parametrize("cell", ["5", "2-9", "P or G"])
 def test_equal_distances_give_total_ignorance(cell):
-    m = paper.final_mass(one_criterion([cell] * 3), range(3))
+    m = paper.final_mass(one_benefit([cell] * 3), range(3))
     assert (m.sets, m.masses.tolist()) == ((m.whole,), [1])
 
 
@@ -98,7 +99,7 @@ def test_a_generator_draws_a_first_medoid_for_each_k():
 )
 def test_masses_can_be_rounded(cells, decimals, expected):
     alone = [[row] for row in range(len(cells))]
-    masses = paper.mass_functions(one_criterion(cells), [alone], decimals).masses
+    masses = paper.mass_functions(one_benefit(list(map(str, cells))), [alone], decimals).masses
     assert masses[0] == pytest.approx(expected)
 
 
@@ -107,10 +108,23 @@ def test_rounding_every_mass_away_is_refused():
         paper.final_mass(SUPPLIERS, ROWS, decimals=0)
 
 
+def test_scores_tie_only_if_they_differ_by_rounding():
+    assert paper.descending([0, 1, 2], np.array([0.3, 0.1 + 0.2, 0.3 + 1e-12])) == [[2], [0, 1]]
+
+
 def test_the_tie_break_of_c_and_d():
     pair = plausibility(paper.final_mass(SUPPLIERS, [2, 3]))
     assert pair.tolist() == pytest.approx([0.7901, 0.7609], abs=5e-5)
 
 
 def test_the_tie_break_stops_where_it_would_repeat():
-    assert paper.order(one_criterion(["5", "60%: 5; 40%: 9"]), [0, 1]) == [[0, 1]]
+    assert paper.order(one_benefit(["5", "60%: 5; 40%: 9"]), [0, 1]) == [[0, 1]]
+
+
+def test_notebook_20_names_every_item_of_the_example_that_does_not_follow():
+    ledger = pd.read_csv(root() / "results/claims.csv")
+    slips = ledger[ledger.notebook.str.contains("supplier")]
+    slips = slips[slips.verdict.isin(["differs", "conditional"])]
+    page = (root() / "notebooks/20-suppliers.ipynb").read_text("utf-8")
+    named = set(re.findall(r"\d\. \*\*([\w. ]+)\.\*\*", page))
+    assert named == {*slips.item, "Table 6"}  # whose odd entry is within the rounding of Table 5
