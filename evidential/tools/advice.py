@@ -58,17 +58,26 @@ def quoted(names: Sequence[object]) -> str:
     return shown
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    """A count and its noun."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def closest(name: str, known: Sequence[str]) -> str | None:
+    """The known name that another may be a slip for."""
+    by_lower_case = {other.casefold(): other for other in known}
+    close = get_close_matches(name.casefold(), by_lower_case, n=1)
+    return by_lower_case[close[0]] if close else None
+
+
 def nearest(name: str, known: Sequence[str]) -> str:
     """A name in quotes, with the known one that it may be a slip for.
 
     >>> nearest("prise", ["Price", "range"]), nearest("colour", ["Price", "range"])
     ("'prise' (did you mean 'Price'?)", "'colour'")
     """
-    by_lower_case = {other.casefold(): other for other in known}
-    close = get_close_matches(name.casefold(), by_lower_case, n=1)
-    if not close:
-        return repr(name)
-    return f"{name!r} (did you mean {by_lower_case[close[0]]!r}?)"
+    meant = closest(name, known)
+    return repr(name) if meant is None else f"{name!r} (did you mean {meant!r}?)"
 
 
 def _as_text(value: Setting) -> str:

@@ -1,0 +1,104 @@
+"""Columns that were computed from the criteria: totals, scores, and the places that they give.
+
+`values` is always (rows, columns), with NaN where a cell is blank.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from evidential.tools.read.glance import FIRST_ROWS, SAMPLE, are_whole, rough
+from evidential.tools.read.grid import Suspect, Table
+from evidential.tools.read.precision import MIN_WAYS, NOISE, last_place
+from evidential.tools.read.summaries import LARGE, summary_rows
+from evidential.tools.read.vocabulary import COUNTER, PLACES, SCORE
+
+WEIGHT_TOLERANCE = 0.03  # weights found from rounded scores are rough
+MIN_PLACES = 8  # fewer follow the order of some column by chance
+MIN_PLACES_OF_A_SCORE = 4  # if that column looks like a score
+
+
+def computed_columns(table: Table, values: np.ndarray, cost: list[bool]) -> Iterator[Suspect]:
+    """The suspect columns. Places that are stated to be a cost are meant as a criterion."""
+    header = table.header
+    for j in summary_rows(values[:SAMPLE].T, header, extremes=False):
+        yield Suspect(header[j], "sums up other columns")
+    for j in range(2, min(len(header), SAMPLE))[-2:]:
+        if _is_weighted_mean(values[:FIRST_ROWS, j], values[:FIRST_ROWS, :j]):
+            yield Suspect(header[j], "is a weighted mean of the columns before it")
+    if not 2 < len(values) < LARGE:
+        return
+    for j, title in enumerate(header):
+        if not cost[j] and _are_places(values[:, j]):
+            yield from _places(title, values[:, j], table.without([j]), np.delete(values, j, 1))
+    for title, cells in table.aside.items():
+        if PLACES.fullmatch(title) and are_whole(cells) and _are_places(places := rough(cells)):
+            yield from _score_behind(title, _followed(places, values), table, values)
+
+
+def _is_weighted_mean(column: np.ndarray, others: np.ndarray) -> bool:
+    """Whether a column is, but for rounding, a weighted mean of the others."""
+    spare = len(column) - others.shape[1]  # the rows beyond those that any weights can fit
+    if spare < 2 or np.isnan(column).any() or np.isnan(others).any():
+        return False
+    weights, _, rank, _ = np.linalg.lstsq(others, column)
+    place = max(last_place(column).min(), NOISE * abs(column).max())
+    if rank < others.shape[1] or abs(others @ weights - column).max() >= place:
+        return False
+    within = weights.min() > -WEIGHT_TOLERANCE and weights.max() < 1 - WEIGHT_TOLERANCE
+    if not within or abs(weights.sum() - 1) > WEIGHT_TOLERANCE:
+        return False
+    ways = (np.ptp(column) + place) / (2 * place)  # a cell may be off by one place either way
+    return bool(spare * np.log(ways) >= np.log(MIN_WAYS))
+
+
+def _are_places(column: np.ndarray) -> bool:
+    """Whether numbers run from 1 to n, with ties counted in any of the usual ways."""
+    if not 1 <= column.min() < column.max() <= len(column):
+        return False
+    ranks = pd.Series(column).rank
+    return any((ranks(method=ties) == column).all() for ties in ("min", "max", "average"))
+
+
+def _places(title: str, places: np.ndarray, rest: Table, values: np.ndarray) -> Iterator[Suspect]:
+    """A column of places, if it is so headed or follows another, and the score that it follows."""
+    followed = _followed(places, values)
+    headed = PLACES.fullmatch(title) or COUNTER.fullmatch(title)
+    if not headed and not any(_beyond_chance(places, values[:, j]) for j in followed):
+        return
+    scores = list(_score_behind(title, followed, rest, values))
+    yield from scores
+    cause = "holds places, and is no criterion"
+    if followed and not scores:
+        cause += f" (if {rest.header[followed[-1]]!r} is the score behind them, it is none either)"
+    yield Suspect(title, cause)
+
+
+def _followed(places: np.ndarray, values: np.ndarray) -> list[int]:
+    """The columns that rise or fall with the places. Rounding may tie a few of their values."""
+    steps = np.diff(values[places.argsort()], axis=0)
+    one_way = (steps >= 0).all(axis=0) | (steps <= 0).all(axis=0)
+    return np.flatnonzero(one_way & (2 * (steps != 0).sum(axis=0) > len(steps))).tolist()
+
+
+def _beyond_chance(places: np.ndarray, column: np.ndarray) -> bool:
+    """Whether a column that follows the places has enough values, and is no count itself."""
+    ordered = column[places.argsort()]
+    if np.allclose(np.diff(ordered), ordered[1] - ordered[0], atol=0):
+        return False
+    like_a_score = 1 >= ordered[0] > ordered[-1] >= 0
+    return len(set(column)) >= (MIN_PLACES_OF_A_SCORE if like_a_score else MIN_PLACES)
+
+
+def _score_behind(
+    title: str, followed: list[int], table: Table, values: np.ndarray
+) -> Iterator[Suspect]:
+    """Those of the followed columns that are headed as a score, or else the table's last one."""
+    scores = [j for j in followed if SCORE.fullmatch(table.header[j])]
+    last = len(table.header) - 1
+    if not scores and last in followed and len(set(values[:, last])) >= MIN_PLACES_OF_A_SCORE:
+        scores = [last]
+    if len(scores) < len(table.header):
+        for j in scores:
+            yield Suspect(table.header[j], f"seems to be the score that {title!r} came from")
