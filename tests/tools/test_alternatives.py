@@ -10,7 +10,7 @@ from scipy import stats
 from evidential import InputError, LimitError
 from evidential.compendium import data
 from evidential.ranking.definitions import distances
-from evidential.tools.read import criteria as reading
+from evidential.tools.read import rated_column
 from evidential.tools.read.criteria import read_alternatives
 
 
@@ -161,7 +161,7 @@ def test_cells_that_do_not_fit_together_are_refused(cells, cause):
 
 
 def test_too_many_pieces_are_refused(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_PIECES", 100)
+    monkeypatch.setattr(rated_column, "MAX_PIECES", 100)
     with pytest.raises(LimitError, match="more than 100 pieces"):
         column("normal(1, 1)", "normal(2, 1)")
 

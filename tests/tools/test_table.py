@@ -13,8 +13,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evidential.errors import InputError, LimitError
-from evidential.tools.read.cells import listed, pairs, parse_number
+from evidential.tools.read.amounts import Amounts
 from evidential.tools.read.criteria import read_alternatives
+from evidential.tools.read.notation import parse_number
+from evidential.tools.read.options import listed, pairs
+from evidential.tools.read.row_names import named
 from evidential.tools.read.table import read_table
 
 CLEAN = (["NA", "007"], ["price", "share"], [[1200.5, 950.0], [0.125, 0.5]])
@@ -22,8 +25,9 @@ ROWS = [["name", "price", "share"], ["NA", 1200.5, 0.125], ["007", 950, 0.5]]
 
 
 def content(source, **options):
-    names, table = read_table(source, **options).named()
-    return names, table.header, [table.numbers(j)[0].tolist() for j in range(len(table.header))]
+    names, table = named(read_table(source, **options))
+    columns = [Amounts(table).numbers(j)[0].tolist() for j in range(len(table.header))]
+    return names, table.header, columns
 
 
 @pytest.fixture
@@ -130,7 +134,7 @@ def test_numbers_may_name_columns(saved, header):
 
 
 def test_no_row_under_the_header_is_dropped(saved):
-    names, table = read_table(saved("n,2023,2024\n#1\nb,1,2\n\nSource: ERP,3\n")).named()
+    names, table = named(read_table(saved("n,2023,2024\n#1\nb,1,2\n\nSource: ERP,3\n")))
     assert names == ["#1", "b", "Source: ERP"]
     assert table.row_numbers.tolist() == [2, 3, 5]
 
@@ -155,8 +159,8 @@ def test_options_are_read_from_text():
 def test_typed_numbers_equal_plain_ones(cents, group):
     plain = [f"{value / 100:.2f}" for value in cents]
     typed = [f"{v / 100:,.2f}".translate({44: group, 46: ","}) for v in cents]
-    table = read_table(pd.DataFrame({"plain": plain, "typed": typed}))
-    assert table.numbers(0)[0].tolist() == table.numbers(1)[0].tolist() == list(map(float, plain))
+    numbers = Amounts(read_table(pd.DataFrame({"plain": plain, "typed": typed}))).numbers
+    assert numbers(0)[0].tolist() == numbers(1)[0].tolist() == list(map(float, plain))
 
 
 def test_workbook_with_a_title_notes_and_a_hidden_sheet(workbook):
@@ -217,7 +221,7 @@ def test_names_in_the_index_or_the_first_column():
     assert content(frame.assign(name=[11, 12]))[:2] == (["11", "12"], CLEAN[1])
     assert content(frame[["price", "share"]]) == (["0", "1"], *CLEAN[1:])
     graded = read_table(pd.DataFrame({"quality": ["G", "P"], "price": [1, 2]}))
-    assert graded.named(is_value={"G", "P"}.__contains__)[1].header == ["quality", "price"]
+    assert named(graded, is_value={"G", "P"}.__contains__)[1].header == ["quality", "price"]
 
 
 def test_letters_name_rows_and_a_missing_date_is_empty():
@@ -231,7 +235,7 @@ def test_a_dataframe_keeps_its_numbers_and_objects():
     table = read_table(pd.DataFrame({"x": np.arange(4) / 7, "y": pd.Series(cells, dtype=object)}))
     assert table.columns[0].dtype == float
     assert table.columns[1][0] is cells[0]
-    values, other = table.numbers(1)
+    values, other = Amounts(table).numbers(1)
     assert other.tolist() == [True, True, False, False]
     assert np.isnan(values[2]) and values[3] == 1 / 3
 

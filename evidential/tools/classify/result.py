@@ -136,7 +136,7 @@ def classify(
     for name, value, least in ("folds", folds, 2), ("seed", seed, 0):
         if not (isinstance(value, Integral) and least <= value < 2**32):
             raise InputError(f"{name} must be a whole number from {least} up, not {value!r}")
-    data = read_labelled(source, target, ignore, keep, **reading)
+    data = read_labelled(source, target, ignore=ignore, keep=keep, **reading)
     order, X = canonical(data.attributes.to_numpy(), data.labels)
     y, classes = pd.factorize(data.labels[order])
     subjects = None if data.subjects is None else data.subjects.to_numpy()[order]

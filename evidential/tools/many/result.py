@@ -14,12 +14,12 @@ from evidential.compendium.style import PALETTE
 from evidential.core.evidence import Array, Evidence, pignistic
 from evidential.errors import InputError, LimitError, TotalConflictError
 from evidential.fusion.rules import RULES, Method, name_of
+from evidential.tools.advice import counted
 from evidential.tools.fuse.choice import Choice
 from evidential.tools.many.learned import MIN_PROBLEMS, Integers, Log, leaders, learn
-from evidential.tools.read.cells import listed
+from evidential.tools.read.options import listed
+from evidential.tools.read.precision import SUM_TOLERANCE
 from evidential.tools.read.reports import WIDE, Reports, read_reports, read_truth
-from evidential.tools.read.sources import SUM_TOLERANCE
-from evidential.tools.read.table import counted
 from evidential.tools.show.figures import figure, labels
 from evidential.tools.show.report import Report
 from evidential.tools.show.text import listing

@@ -16,8 +16,9 @@ from evidential.ranking import baselines
 from evidential.ranking.problem import Problem
 from evidential.tools.rank.score import Ranker, Scoring, leaders
 from evidential.tools.rank.stability import MAX_CRITERIA, Stability, allowed_draws
-from evidential.tools.read.criteria import Weights, read_alternatives
+from evidential.tools.read.criteria import read_alternatives
 from evidential.tools.read.table import Source
+from evidential.tools.read.weights import Weights
 from evidential.tools.show.figures import figure, grid, labels
 from evidential.tools.show.report import Report
 from evidential.tools.show.text import listing

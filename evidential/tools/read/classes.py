@@ -40,7 +40,9 @@ def check_classes(table: Table, column: int, labels: np.ndarray) -> None:
     if twins := _typed_nearly_alike(classes.tolist()):
         pairs = [f"{first!r} and {name!r}" for name, first in twins.items()][:MAX_LISTED]
         row = int(np.isin(labels, list(twins)).argmax())
-        raise table.error(f"{', '.join(pairs)} are typed nearly alike; use one of each", row, column)
+        raise table.error(
+            f"{', '.join(pairs)} are typed nearly alike; use one of each", row, column
+        )
 
 
 def _is_quantity(numbers: np.ndarray, sizes: np.ndarray) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from evidential.tools.read.glance import FIRST_ROWS, SAMPLE, are_whole, rough
+from evidential.tools.read.glance import FIRST_ROWS, SAMPLE, rough
 from evidential.tools.read.grid import Suspect, Table
 from evidential.tools.read.precision import MIN_WAYS, NOISE, last_place
 from evidential.tools.read.summaries import LARGE, summary_rows
@@ -33,8 +33,8 @@ def computed_columns(table: Table, values: np.ndarray, cost: list[bool]) -> Iter
         if not cost[j] and _are_places(values[:, j]):
             yield from _places(title, values[:, j], table.without([j]), np.delete(values, j, 1))
     for title, cells in table.aside.items():
-        if PLACES.fullmatch(title) and are_whole(cells) and _are_places(places := rough(cells)):
-            yield from _score_behind(title, _followed(places, values), table, values)
+        if PLACES.fullmatch(title) and _are_places(places := rough(cells)):
+            yield from _score_behind(title, places, table, values)
 
 
 def _is_weighted_mean(column: np.ndarray, others: np.ndarray) -> bool:
@@ -67,7 +67,7 @@ def _places(title: str, places: np.ndarray, rest: Table, values: np.ndarray) -> 
     headed = PLACES.fullmatch(title) or COUNTER.fullmatch(title)
     if not headed and not any(_beyond_chance(places, values[:, j]) for j in followed):
         return
-    scores = list(_score_behind(title, followed, rest, values))
+    scores = list(_score_behind(title, places, rest, values))
     yield from scores
     cause = "holds places, and is no criterion"
     if followed and not scores:
@@ -92,13 +92,20 @@ def _beyond_chance(places: np.ndarray, column: np.ndarray) -> bool:
 
 
 def _score_behind(
-    title: str, followed: list[int], table: Table, values: np.ndarray
+    title: str, places: np.ndarray, table: Table, values: np.ndarray
 ) -> Iterator[Suspect]:
-    """Those of the followed columns that are headed as a score, or else the table's last one."""
+    """The columns that the places follow and that are headed as a score, or else the last one."""
+    followed = _followed(places, values)
     scores = [j for j in followed if SCORE.fullmatch(table.header[j])]
     last = len(table.header) - 1
-    if not scores and last in followed and len(set(values[:, last])) >= MIN_PLACES_OF_A_SCORE:
+    telling = last in followed and len(set(values[:, last])) >= MIN_PLACES_OF_A_SCORE
+    if not scores and telling and not _score_is_left_out(title, places, table):
         scores = [last]
     if len(scores) < len(table.header):
         for j in scores:
             yield Suspect(table.header[j], f"seems to be the score that {title!r} came from")
+
+
+def _score_is_left_out(title: str, places: np.ndarray, table: Table) -> bool:
+    asked = [name for name in table.ignored if name != title and name in table.aside]
+    return any(_followed(places, rough(table.aside[name])[:, None]) for name in asked)

@@ -25,9 +25,9 @@ def doubt_about(
     name: str, hypotheses: tuple[str, ...], members: list[list[str]], massless: bool
 ) -> Doubt | None:
     """The doubt about a name, given every column's members. `massless`: no source backs it."""
-    if EMPTY_SET.fullmatch(name) or (massless and NOTHING.fullmatch(name)):
-        if not any(name in names and len(names) > 1 for names in members):
-            return Doubt("may mean the empty set; head it Θ if it means the whole frame")
+    like_nothing = EMPTY_SET.fullmatch(name) or (massless and NOTHING.fullmatch(name))
+    if like_nothing and not any(name in names and len(names) > 1 for names in members):
+        return Doubt("may mean the empty set; head it Θ if it means the whole frame")
     if is_no_name(name, hypotheses):
         return Doubt("is no name; head it Θ if it means the whole frame", parts=[])
     if IGNORANCE.fullmatch(name) and [] not in members and not any(map(_GREEK.match, hypotheses)):

@@ -11,7 +11,9 @@ from evidential.tools.read.set_names import bare_headings, members_of, parts_of
 from evidential.tools.read.vocabulary import IGNORANCE
 
 
-def focal_sets(table: Table, frame: Names, massless: list[int]) -> tuple[tuple[str, ...], list[int]]:
+def focal_sets(
+    table: Table, frame: Names, massless: list[int]
+) -> tuple[tuple[str, ...], list[int]]:
     """The frame (as declared, then sorted), and the bit mask of the set that each column names.
 
     In the `massless` columns, every source has 0.

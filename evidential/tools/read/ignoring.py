@@ -23,8 +23,9 @@ def without_columns(table: Table, ignore: Names) -> Table:
     if unknown := [nearest(name, table.header) for name in places if not places[name]]:
         cause = f"no column is named {' or '.join(unknown)}"
         raise table.error(f"{cause}; the columns are {quoted(table.header)}")
-    table = table.without([j for found in places.values() for j in found], "as asked")
-    return replace(table, ignored=(*table.ignored, *places))
+    columns = [j for found in places.values() for j in found]
+    titles = dict.fromkeys(table.header[j] for j in columns)
+    return replace(table.without(columns, "as asked"), ignored=(*table.ignored, *titles))
 
 
 def row_number(name: str) -> int | None:

@@ -103,7 +103,9 @@ def _refusal(
     first = cell_text(cells[wrong.argmax()])[:MAX_QUOTED]
     cause = str(errors[0])
     if isinstance(errors[0], UnknownGradeError):
-        cause = _unknown_grades([str(e) for e in errors if isinstance(e, UnknownGradeError)], reader)
+        cause = _unknown_grades(
+            [str(e) for e in errors if isinstance(e, UnknownGradeError)], reader
+        )
     elif units := units_of(cells[wrong]) or mixed_units(sample(cells)):
         cause += f"; write all its amounts in one unit (here are {quoted(units)})"
         return InputError(str(table.cell_error(wrong, column, f"cannot read {first!r}: {cause}")))

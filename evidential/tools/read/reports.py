@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from evidential.core.evidence import Evidence
+from evidential.tools.advice import counted
 from evidential.tools.read.cells import objects, spelling, texts, tidy
-from evidential.tools.read.sources import masses_of
-from evidential.tools.read.structure import REMARKS, rough, sample
-from evidential.tools.read.table import Source, Table, counted, read_table
+from evidential.tools.read.glance import rough, sample
+from evidential.tools.read.grid import Table
+from evidential.tools.read.masses import masses_of
+from evidential.tools.read.table import Source, read_table
+from evidential.tools.read.vocabulary import REMARKS
 
 _PLAIN_LABEL = re.compile(r"(?i)^(?:(\d+)\.0|\?|#?n/a|nan|null)$")
 WIDE = (

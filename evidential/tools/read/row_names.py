@@ -182,9 +182,9 @@ def _settle_names(table: Table, guess: int | None) -> int | None:
         advice = f"if it holds values, give {option('names', False)}, or else "
         advice += option("names", title)
         raise table.error(f"the first column must name the rows; {advice}", column=0)
-    if guess == 1 and are_whole(cells) and not are_codes(title, cells):
-        if not _is_identifier(table, 0, guess):
-            table.doubt(title, "stands before the names, and may be their code")
+    coded = are_codes(title, cells) or _is_identifier(table, 0, guess)
+    if guess == 1 and are_whole(cells) and not coded:
+        table.doubt(title, "stands before the names, and may be their code")
     return guess
 
 
@@ -212,7 +212,9 @@ def _borrowed_names(
     return {row: name for row, name in found.items() if name}
 
 
-def _labels(table: Table, columns: list[_Column], place: int | None, guess: int | None) -> list[int]:
+def _labels(
+    table: Table, columns: list[_Column], place: int | None, guess: int | None
+) -> list[int]:
     """The columns of identifiers, remarks, and words that lead the table or are proper names."""
     labels = []
     leading = True

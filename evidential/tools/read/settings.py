@@ -63,9 +63,9 @@ def setting_rows(table: Table, names: list[str], stated: Stated) -> dict[str, in
         if table.keeps(names[row]):
             continue
         key = _setting_named(names[row], stated.weight_row)
-        if not key and "direction" not in rows:
-            if _holds_directions(table, names[row], row, list(rows.values()), stated.cost):
-                key = "direction"
+        sought = not key and "direction" not in rows
+        if sought and _holds_directions(table, names[row], row, list(rows.values()), stated.cost):
+            key = "direction"
         if key and rows.setdefault(key, row) != row:
             leave = table.leave_out(rows=[row], names=[names[row]])
             raise table.error(f"this is a second {key} row; leave it out with {leave}", row)

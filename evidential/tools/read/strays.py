@@ -34,7 +34,9 @@ def other_rows(table: Table, rows: Iterable[int]) -> np.ndarray:
 def are_shares(numbers: np.ndarray) -> bool:
     """Whether numbers sum to 1 or to 100."""
     total = numbers.sum()
-    return abs(total - 1) <= SHARE_TOLERANCE + NOISE or abs(total - 100) <= PERCENT_TOLERANCE + NOISE
+    return (
+        abs(total - 1) <= SHARE_TOLERANCE + NOISE or abs(total - 100) <= PERCENT_TOLERANCE + NOISE
+    )
 
 
 def stray_rows(
@@ -132,7 +134,9 @@ def refuse_short(table: Table, names: list[str]) -> None:
     called = [names[row] for row in rows] + [title for title in titles if not table.keeps(title)]
     if not called:
         return
-    cause = f"too few cells for {quoted(called)}{table.also(rows[1:])}, so values may have slid left"
+    cause = (
+        f"too few cells for {quoted(called)}{table.also(rows[1:])}, so values may have slid left"
+    )
     remedies = ["add the missing cell, which may be empty"]
     if len(called) <= MAX_LISTED:
         remedies.append(f"if only the last cells are missing, give {table.keeping(called)}")

@@ -23,8 +23,9 @@ LARGE = 10_000  # from so many rows on only two at each end are tried, as each c
 class _Body:
     """The rows that another row may sum up. Each method asks about that row's `cells`."""
 
-    def __init__(self, values: np.ndarray) -> None:
+    def __init__(self, values: np.ndarray, partial: bool = False) -> None:
         self.values = values
+        self.partial = partial  # only a part of the table, of which there are many
         self.some = values[:FIRST_ROWS]
         self.count = (values == values).sum(axis=0)
         self.total = np.nansum(values, axis=0)
@@ -38,22 +39,35 @@ class _Body:
     def greatest(self) -> np.ndarray:
         return np.fmax.reduce(self.values)
 
+    @cached_property
+    def place(self) -> np.ndarray:
+        """Each column's finest decimal place, among the numbers that are rounded."""
+        places = last_place(self.some)
+        return np.where(places > 0, places, 1).min(axis=0)
+
     def is_summed_up(self, cells: np.ndarray, name: str, serial: bool) -> bool:
         """Whether a row is the total or the mean. A `serial` name speaks against it."""
         known = ~np.isnan(cells) & (self.count > 1)
-        sums = known & _rounds_to(self.total, cells)
-        means = known & _rounds_to(self.mean, cells)
         if known.any() and self._is_as_named(cells, name, known):
             return True
-        if not _most(sums | means, known):
-            return False
-        if self.ways(cells, sums | means) >= (MIN_WAYS**2 if serial else MIN_WAYS):
+        sums = known & _rounds_to(self.total, cells, self.place)
+        means = known & _rounds_to(self.mean, cells, self.place)
+        bar = MIN_WAYS**2 if serial else MIN_WAYS
+        misses = (known & ~sums & ~means).sum()
+        if misses:  # a row of totals may also hold a ratio
+            return misses == 1 and not self.partial and self.ways(cells, sums) >= bar
+        if self.ways(cells, known) >= bar:
             return True
-        if serial:
+        if serial or self.partial:
             return False
-        if _most(sums, known) and self.additions(cells, sums) >= MIN_ADDITIONS:
+        if self.additions(cells, sums) >= MIN_ADDITIONS:
             return True
         return bool(means[known].all()) and self._has_a_new_decimal(cells, known)
+
+    def is_spanned(self, one: np.ndarray, other: np.ndarray) -> bool:
+        """Whether two rows of extremes are opposite in each column, beyond chance."""
+        known = np.flatnonzero(~np.isnan(one + other) & (self.least < self.greatest))
+        return bool((one != other)[known].all()) and self.room(one, known) >= MIN_WAYS_OF_EXTREMES
 
     def _is_as_named(self, cells: np.ndarray, name: str, known: np.ndarray) -> bool:
         """Whether a row is what its name says. A total may hold other figures, too."""
@@ -65,7 +79,7 @@ class _Body:
         return any(_rounds_to(middle, cells)[known].all() for middle in (self.mean, median))
 
     def _has_a_new_decimal(self, cells: np.ndarray, known: np.ndarray) -> bool:
-        finer = last_place(cells) < last_place(np.nan_to_num(self.some)).min(axis=0)
+        finer = last_place(cells) < self.place
         return bool((finer & known & (self.count >= MIN_AVERAGED)).any())
 
     def additions(self, cells: np.ndarray, sums: np.ndarray) -> int:
@@ -82,7 +96,7 @@ class _Body:
     def room(self, cells: np.ndarray, columns: np.ndarray) -> float:
         """The product of the numbers of values that fit, in their steps, into columns' ranges."""
         both = np.vstack([self.some, cells])[:, columns]
-        step = np.maximum(common_step(both), last_place(cells[columns]))
+        step = np.maximum(common_step(both), np.minimum(last_place(cells), self.place)[columns])
         return float(np.prod(1 + (np.nanmax(both, axis=0) - np.nanmin(both, axis=0)) / step))
 
     def _once(self, cells: np.ndarray, chosen: np.ndarray) -> np.ndarray:
@@ -101,8 +115,7 @@ def summary_rows(values: np.ndarray, names: Sequence[str], extremes: bool = True
         return []
     runs = _sums_of_runs(values[:FIRST_ROWS])
     found = set(_subtotals(values, runs))
-    for rows, others in _candidates(values, names, runs):
-        body = _Body(others)
+    for rows, body in _candidates(values, names, runs):
         for row in _near(values, rows, body, names):
             if body.is_summed_up(values[row], names[row], in_series(names[row], names)):
                 found.add(row)
@@ -113,18 +126,19 @@ def summary_rows(values: np.ndarray, names: Sequence[str], extremes: bool = True
 
 def _candidates(
     values: np.ndarray, names: Sequence[str], runs: dict[int, range]
-) -> Iterator[tuple[list[int], np.ndarray]]:
+) -> Iterator[tuple[list[int], _Body]]:
     """Some rows, and the others that they may sum up."""
     n = len(values)
     for depth in range(1, min(MAX_SUMMARIES if n < LARGE else 2, n - 2) + 1):
-        yield list(range(n - depth, n)), values[:-depth]
-        yield list(range(depth)), values[depth:]
+        partial = n - depth < 2 * depth
+        yield list(range(n - depth, n)), _Body(values[:-depth], partial)
+        yield list(range(depth)), _Body(values[depth:], partial)
     for row in _outstanding(values, names) if n < LARGE else ():
-        yield [row], np.delete(values, row, axis=0)
+        yield [row], _Body(np.delete(values, row, axis=0))
     for row, run in runs.items():
-        yield [row], values[run]
+        yield [row], _Body(values[run], partial=True)
     if len(runs) > 1:  # a grand total
-        yield sorted({0, n - 1} - set(runs)), values[list(runs)]
+        yield sorted({0, n - 1} - set(runs)), _Body(values[list(runs)], partial=True)
 
 
 def _outstanding(values: np.ndarray, names: Sequence[str]) -> set[int]:
@@ -167,10 +181,11 @@ def _sums_of_runs(values: np.ndarray) -> dict[int, range]:
 def _subtotals(values: np.ndarray, runs: dict[int, range]) -> list[int]:
     """The sums of runs, if these part the whole table into groups, and a grand total."""
     grouped = [row for total, run in runs.items() for row in (total, *run)]
-    if len(runs) < 2 or len(set(grouped)) < len(grouped) or len(grouped) < len(values) - 1:
+    parted = len(set(grouped)) == len(grouped) >= len(values) - 1
+    if not parted or len(runs) < 2 or values.shape[1] < 2:
         return []
     for total, run in runs.items():
-        if not _rounds_to(np.nansum(values[run], axis=0), values[total]).all():
+        if not _rounds_to(np.nansum(values[run], axis=0), values[total], 0).all():
             return []
         if (abs(values[run]) >= abs(values[total])).any():
             return []
@@ -187,18 +202,11 @@ def _extremes(values: np.ndarray, rows: list[int], body: _Body, names: Sequence[
     suspects = [row for row, is_so in zip(rows, extreme & ~blank.all(axis=1), strict=True) if is_so]
     found = [row for row in suspects if EXTREME.search(names[row])]
     for first, second in zip(suspects, suspects[1:], strict=False):
-        known = ~np.isnan(values[first] + values[second]) & (body.least < body.greatest)
-        opposite = (values[first] != values[second])[known].all()
-        if opposite and known.any() and not in_series(names[first], names):
-            if body.room(values[first], np.flatnonzero(known)) >= MIN_WAYS_OF_EXTREMES:
-                found += [first, second]
+        if body.is_spanned(values[first], values[second]) and not in_series(names[first], names):
+            found += [first, second]
     return found
 
 
-def _rounds_to(exact: np.ndarray, cells: np.ndarray) -> np.ndarray:
-    """Whether each cell is the exact number, rounded to the cell's last digit."""
-    return abs(exact - cells) <= last_place(cells) / 2 + NOISE * abs(cells)
-
-
-def _most(matching: np.ndarray, known: np.ndarray) -> bool:
-    return bool(2 * matching.sum() > known.sum())
+def _rounds_to(exact: np.ndarray, cells: np.ndarray, place: np.ndarray | float = 1) -> np.ndarray:
+    """Whether each cell is the exact number, rounded to its last digit or to a finer `place`."""
+    return abs(exact - cells) <= np.minimum(last_place(cells), place) / 2 + NOISE * abs(cells)
