@@ -83,10 +83,9 @@ class _Body:
         return bool((finer & known & (self.count >= MIN_AVERAGED)).any())
 
     def additions(self, cells: np.ndarray, sums: np.ndarray) -> int:
-        """How many additions the cells confirm that are sums, and larger than each term."""
-        larger = abs(cells) > np.fmax(-self.least, self.greatest)
+        """How many additions the cells confirm that are sums of positive terms."""
         terms = np.count_nonzero(np.nan_to_num(self.some), axis=0)
-        return int((terms - 1)[self._once(cells, sums & larger)].sum())
+        return int((terms - 1)[self._once(cells, sums & (self.least >= 0))].sum())
 
     def ways(self, cells: np.ndarray, matching: np.ndarray) -> float:
         """In how many ways the matching cells could be filled, but for common values."""
