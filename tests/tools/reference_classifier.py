@@ -4,7 +4,8 @@ import numpy as np
 from scipy.special import softmax
 from scipy.stats import multivariate_t
 
-from evidential.tools.classify.discriminants import FREEDOM, LEAF, MIXED
+from evidential.tools.classify.student import FREEDOM
+from evidential.tools.classify.trees import LEAF, MIXED
 
 
 def shares(nodes, row, classes, index=0):

@@ -9,7 +9,7 @@ import pytest
 
 import evidential as ev
 from evidential.fusion.rules import METHODS
-from evidential.tools.classify.result import assign_folds
+from evidential.tools.classify.folds import assign_folds
 
 FLOWERS = pd.read_csv(Path(__file__).parents[2] / "data/iris.csv")[50::2].reset_index(drop=True)
 

@@ -6,9 +6,11 @@ import reference_classifier as reference
 from joblib import Parallel, delayed
 from scipy.special import logsumexp, softmax
 
-from evidential.tools.classify.discriminants import FINEST, Discriminant, grow, tickets_by_merit
-from evidential.tools.classify.estimator import Calibration
-from evidential.tools.classify.subsets import SubsetMasses, count_groves, inner_folds
+from evidential.tools.classify.calibration import Calibration
+from evidential.tools.classify.discriminants import Discriminant
+from evidential.tools.classify.folds import inner_folds
+from evidential.tools.classify.subsets import SubsetMasses, count_groves
+from evidential.tools.classify.trees import FINEST, grow, tickets_by_merit
 
 seeds = pytest.mark.parametrize("seed", range(5))
 
@@ -53,7 +55,7 @@ def test_tickets_go_to_attributes_that_matter_only_together():
 @seeds
 def test_posteriors_and_surprise_equal_the_marginal_densities(seed):
     X, y = readings(seed)
-    model, counts = Discriminant(X, y), np.bincount(y)
+    model, counts = Discriminant.fit(X, y), np.bincount(y)
     views, test = np.random.default_rng(seed).random((4, 5)) < 0.6, X[:8]
     expected = [[reference.posterior(model, counts, row, view) for view in views] for row in test]
     np.testing.assert_allclose(model.probabilities(test, views), expected, atol=1e-9)
@@ -113,11 +115,11 @@ def test_trees_grow_on_one_thread_inside_joblibs_workers(backend):
     def threads_asked_for():
         from unittest import mock
 
-        from evidential.tools.classify import subsets
+        from evidential.tools.classify import panel
 
-        with mock.patch.object(subsets, "Parallel", wraps=Parallel) as spy:
+        with mock.patch.object(panel, "Parallel", wraps=Parallel) as spy:
             column = np.arange(2000, dtype=np.float32)[:, None]
-            subsets.Panel(column, np.arange(2000) // 1000, groves=2, trees=1, start=2)
+            panel.Panel(column, np.arange(2000) // 1000, groves=2, discriminants=14, trees=1)
         return spy.call_args.args[0]
 
     assert threads_asked_for() == -1

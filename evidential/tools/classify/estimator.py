@@ -1,12 +1,13 @@
 """`EvidentialClassifier`: attributes become sources of evidence, and a fusion rule decides."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.multiclass import check_classification_targets
@@ -17,114 +18,28 @@ from evidential.core.evidence import Evidence, pignistic
 from evidential.errors import InputError, LimitError, TotalConflictError
 from evidential.fusion.cluster import MAX_HYPOTHESES, MAX_SIMPLE_HYPOTHESES
 from evidential.fusion.rules import combine
-from evidential.tools.classify.subsets import SOURCES, SubsetMasses, inner_folds, standard_form
+from evidential.tools.classify.calibration import Calibration
+from evidential.tools.classify.explanation import Explanation, source_name
+from evidential.tools.classify.folds import inner_folds
+from evidential.tools.classify.panel import SOURCES
+from evidential.tools.classify.ranges import Ranges
+from evidential.tools.classify.standard import standard_form
+from evidential.tools.classify.subsets import SubsetMasses
 from evidential.tools.fuse.choice import Choice
-from evidential.tools.fuse.result import Fusion, fuse_evidence
+from evidential.tools.fuse.result import fuse_evidence
 
 MAX_CLASSES = {"subsets": MAX_SIMPLE_HYPOTHESES, "gaussian": MAX_HYPOTHESES}
-SHARPNESS = np.geomspace(0.02, 50, 61)  # the power times the number of sources
-FLOORS = expit(np.arange(-9, 3, 0.4))
 _BATCH = 2**21  # masses held at once
-
-
-class Ranges:
-    """Each attribute's training range, with the lengths of its two tails as yardsticks.
-
-    A tail spans a tenth of the attribute's distinct values, and at least five steps between them.
-
-    >>> ranges = Ranges(np.arange(60.0).reshape(20, 3))
-    >>> ranges.unfamiliar(np.array([[900.0, 800, 30], [900, 31, 30], [62, 63, 64]])).tolist()
-    [True, False, False]
-    """
-
-    def __init__(self, X: np.ndarray) -> None:
-        self.ends = np.full((4, X.shape[1]), np.nan)  # NaN for an attribute that does not vary
-        for j, column in enumerate(X.T):
-            if len(values := np.unique(column[~np.isnan(column)])) > 1:
-                steps = min(len(values) - 1, max(5, len(values) // 10))
-                self.ends[:, j] = values[[0, steps, -1 - steps, -1]]
-
-    def unfamiliar(self, X: np.ndarray) -> np.ndarray:
-        """True for each row of X that lies outside the ranges by more than one fault explains.
-
-        More than a third of its readings lie a quarter of a tail outside, and without the worst
-        their excesses add up to more than a tail. A lone reading must be two tails out. Readings at
-        the very end of a range, such as flags and counts of 0, say nothing about the row's units.
-        """
-        least, low, high, most = self.ends
-        with np.errstate(over="ignore"):
-            excess = np.maximum((least - X) / (low - least), (X - most) / (most - high))
-        excess = excess.clip(-10, 10).round(6)  # The last digits depend on the units.
-        outside, present = np.sum(excess > 0.25, axis=1), np.sum(~np.isnan(excess), axis=1)
-        at_an_end, excess = np.sum(excess == 0, axis=1), np.fmax(excess, 0)
-        rest = excess.sum(axis=1) - np.where(present > 1, excess.max(axis=1), 1)
-        return (outside > (present - at_an_end) / 3) & (rest.round(4) > 1)
-
-
-class Calibration(NamedTuple):
-    """p = (1 - floor) BetP^power / sum(BetP^power) + floor / K, which keeps the classes' order.
-
-    >>> Calibration(power=0.5, floor=0.0)(np.array([[0.9, 0.1]])).round(2).tolist()
-    [[0.75, 0.25]]
-    """
-
-    power: float
-    floor: float
-
-    def __call__(self, pignistic: np.ndarray) -> np.ndarray:
-        """Probabilities (rows, classes) from pignistic ones."""
-        tempered = softmax(self.power * np.log(pignistic.clip(1e-300)), axis=1)
-        return (1 - self.floor) * tempered + self.floor / pignistic.shape[1]
-
-    @classmethod
-    def fit(cls, pignistic: np.ndarray, y: np.ndarray, sources: int) -> Self:
-        """The grid's pair with the least log loss on held-out rows, under two weak priors.
-
-        So that a few rows without an error do not give certainty, one more row counts as a guess,
-        and the power is drawn toward one that about undoes the combining of n copies.
-        """
-        known, classes = ~np.isnan(pignistic[:, 0]), pignistic.shape[1]
-        pignistic, y, floors = pignistic[known], y[known], FLOORS[:, None]
-        losses = np.empty((len(SHARPNESS), len(FLOORS)))
-        for i, sharpness in enumerate(SHARPNESS):
-            true = cls(sharpness / sources, 0)(pignistic)[np.arange(len(y)), y]
-            losses[i] = -np.log((1 - floors) * true + floors / classes).sum(axis=1)
-        losses -= np.log(FLOORS / classes) * (1 - 1 / classes) + np.log1p(-FLOORS) / classes
-        losses += np.log(SHARPNESS / 1.5)[:, None] ** 2
-        best, floor = np.unravel_index(losses.round(6).argmin(), losses.shape)
-        return cls(float(SHARPNESS[best] / sources), float(FLOORS[floor]))
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Explanation(Fusion):
-    """The fusion behind one prediction. Its `probability` is the raw pignistic one."""
-
-    calibrated: pd.Series  # by class: what `predict_proba` gives
-    atypical: list[str]  # the attributes whose readings were set aside
-    unfamiliar: bool  # The row is unlike anything in training, so all its readings were set aside.
-
-    def headline(self) -> str:
-        """The prediction and the readings set aside, then the fusion's own summary."""
-        best, chance = self.calibrated.idxmax(), self.calibrated.max()
-        lines = [f"Predicted: {best}, with calibrated probability {chance:.4f}."]
-        if self.unfamiliar:
-            return (
-                "This row is unlike anything in training, so its readings are all set aside as "
-                "atypical. Check their units and their order.\n"
-                f"The probabilities are the classes' shares in training: {best} has {chance:.4f}."
-            )
-        if self.atypical:
-            lines.append(f"Set aside as atypical: {', '.join(self.atypical)}.")
-        return "\n".join([*lines, f"Before calibration: {super().headline()}"])
+_AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
 class EvidentialClassifier(ClassifierMixin, BaseEstimator):
     """Classify by fusing evidence. It is deterministic, and NaN is a missing value.
 
-    `masses` is "subsets" (trees and discriminants on subsets of the attributes, which set atypical
-    readings aside) or "gaussian" (the fusion paper's: one source an attribute). `method`, `order`,
-    `mu`, `lam` and `alpha` are those of `fuse`. A row unlike anything in training gets the classes'
-    shares.
+    `masses` is "subsets" (trees and discriminants on subsets of the attributes, which set aside a
+    reading that its row contradicts) or "gaussian" (the fusion paper's: one source an attribute).
+    `method`, `order`, `mu`, `lam` and `alpha` are those of `fuse`. A row unlike anything in
+    training gets the classes' shares.
 
     Fitting sets `classes_`, `class_prior_`, `ranges_`, the mass generator `masses_`, and
     `calibration_`, which is learned on inner folds and changes no decision.
@@ -163,19 +78,10 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
     def _choice(self) -> Choice:
         return Choice.of(self.method, self.mu, self.lam, self.alpha, self.order)
 
-    def _validated(self, X: ArrayLike, **how: Any) -> Any:
-        """What scikit-learn makes of the input; a column of text is refused by name."""
-        if isinstance(X, pd.DataFrame) and any(dtype == np.object_ for dtype in X.dtypes):
-            X = X.fillna(np.nan)  # pandas.NA among objects would not convert.
-        try:
-            return validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", **how)
-        except ValueError as error:
-            if not (isinstance(X, pd.DataFrame) and "could not convert" in str(error)):
-                raise
-            names = ", ".join(map(repr, X.infer_objects().select_dtypes(exclude=["number", bool])))
-            raise InputError(
-                f"attributes must be numbers; encode {names}, as pandas.get_dummies does ({error})"
-            ) from error
+    def _rows(self, X: ArrayLike) -> np.ndarray:
+        """X as floats (rows, attributes), checked against the attributes of training."""
+        with _naming_text_columns(X):
+            return validate_data(self, _with_nan(X), reset=False, **_AS_FLOATS)
 
     def _check_classes(self, count: int) -> None:
         if count < 2:
@@ -192,12 +98,13 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
         self._choice()  # refuses a bad method or option
         if self.masses not in tuple(MAX_CLASSES):
             raise InputError(f"unknown masses {self.masses!r}; choose from subsets, gaussian")
-        table, labels = self._validated(X, y=y)
+        with _naming_text_columns(X):
+            table, labels = validate_data(self, _with_nan(X), y, **_AS_FLOATS)
         check_classification_targets(labels)
         classes, index, counts = np.unique(labels, return_inverse=True, return_counts=True)
         self._check_classes(len(classes))
         self.classes_, self.class_prior_ = classes, counts / len(index)
-        self.ranges_ = Ranges(table)
+        self.ranges_ = Ranges(table, index)
         self.masses_: SubsetMasses | GaussianMasses
         if self.masses == "subsets":
             self.masses_ = SubsetMasses().fit(table, index)
@@ -232,8 +139,10 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
     def _pignistic(self, masses: SubsetMasses | GaussianMasses, X: np.ndarray) -> np.ndarray:
         """`_fused` for the rows of X, a bounded number at a time."""
         classes, attributes = len(self.classes_), X.shape[1]
-        nested = isinstance(masses, GaussianMasses)
-        per_row = attributes * 2**classes if nested else SOURCES * (classes + 1) + attributes
+        if isinstance(masses, GaussianMasses):
+            per_row = attributes * 2**classes
+        else:
+            per_row = SOURCES * (classes + 1) + attributes
         batches = gen_batches(len(X), max(1, _BATCH // per_row))
         parts = (masses.evidence(self.believed(X[batch])) for batch in batches)
         return np.concatenate(list(map(self._fused, parts)))
@@ -245,7 +154,7 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Calibrated probabilities (rows, classes); without evidence, the classes' shares."""
         check_is_fitted(self, "calibration_")
-        return self._probabilities(self._validated(X, reset=False))
+        return self._probabilities(self._rows(X))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The most probable class of each row."""
@@ -256,23 +165,37 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
         """The fusion behind the prediction for one row: a list, a Series or a one-row table."""
         check_is_fitted(self, "calibration_")
         X = self._one_row(row)
-        frame, masses = tuple(map(str, self.classes_)), self.masses_
-        evidence = replace(masses.evidence(self.believed(X))[0], frame=frame)
+        frame = tuple(map(str, self.classes_))
         names = np.array(getattr(self, "feature_names_in_", [f"x{j}" for j in range(X.shape[1])]))
-        sources, aside = names.tolist(), ~np.isnan(X[0]) & self.ranges_.unfamiliar(X)
-        if isinstance(masses, SubsetMasses):
-            sources = [_source_name(s, *source, names) for s, source in enumerate(masses.sources())]
-            aside |= masses.atypical(X)[0]
+        evidence = replace(self.masses_.evidence(self.believed(X))[0], frame=frame)
+        sources = self._source_names(names)
         try:
             fusion = fuse_evidence(evidence, sources, self._choice())
         except TotalConflictError:
             fusion = fuse_evidence(evidence, sources, Choice("murphy"))
-        calibrated = pd.Series(self._probabilities(X)[0], frame, name="calibrated")
-        unfamiliar = bool(aside.any() and not evidence.informative.any())
-        own = {"atypical": names[aside].tolist(), "unfamiliar": unfamiliar}
-        return Explanation(**vars(fusion), calibrated=calibrated, **own)
+        aside = self._set_aside(X)[0]
+        return Explanation(
+            **vars(fusion),
+            calibrated=pd.Series(self._probabilities(X)[0], frame, name="calibrated"),
+            atypical=names[aside].tolist(),
+            beyond=names[self.ranges_.beyond(X)[0] & ~aside].tolist(),
+            unfamiliar=bool(aside.any() and not evidence.informative.any()),
+        )
 
-    def _one_row(self, row: Any) -> np.ndarray:
+    def _source_names(self, attributes: np.ndarray) -> list[str]:
+        if isinstance(self.masses_, GaussianMasses):
+            return attributes.tolist()
+        numbered = enumerate(self.masses_.sources(), start=1)
+        return [source_name(n, kind, columns, attributes) for n, (kind, columns) in numbered]
+
+    def _set_aside(self, X: np.ndarray) -> np.ndarray:
+        """True for each reading of X (rows, attributes) that is present and has no say."""
+        aside = ~np.isnan(X) & self.ranges_.unfamiliar(X)[:, None]
+        if isinstance(self.masses_, SubsetMasses):
+            aside |= self.masses_.atypical(X)
+        return aside
+
+    def _one_row(self, row: ArrayLike) -> np.ndarray:
         named = getattr(self, "feature_names_in_", None)
         if isinstance(row, pd.Series):
             row = row.to_frame().T
@@ -282,12 +205,26 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
                 row = pd.DataFrame(row, columns=named)
         if len(row) != 1:
             raise InputError(f"explain takes one row, and there are {len(row):,}")
-        return self._validated(row, reset=False)
+        return self._rows(row)
 
 
-def _source_name(number: int, kind: str, columns: np.ndarray, names: np.ndarray) -> str:
-    """Such as `trees 2: all but width`; it lists the attributes read or left out, if fewer."""
-    read, left_out = names[columns], np.delete(names, columns)
-    if len(left_out) < len(read):
-        return f"{kind} {number + 1}: all" + f" but {', '.join(left_out)}" * bool(len(left_out))
-    return f"{kind} {number + 1}: {', '.join(read) or 'none'}"
+def _with_nan(X: ArrayLike) -> ArrayLike:
+    """X with NaN for each pandas.NA among objects, which scikit-learn would not convert."""
+    if isinstance(X, pd.DataFrame) and any(dtype == np.object_ for dtype in X.dtypes):
+        return X.fillna(np.nan)
+    return X
+
+
+@contextmanager
+def _naming_text_columns(X: ArrayLike) -> Iterator[None]:
+    """Where scikit-learn refuses a table because it holds text, say in which columns."""
+    try:
+        yield
+    except ValueError as error:
+        if not (isinstance(X, pd.DataFrame) and "could not convert" in str(error)):
+            raise
+        text = X.fillna(np.nan).infer_objects().select_dtypes(exclude=["number", bool])
+        names = ", ".join(map(repr, text))
+        raise InputError(
+            f"attributes must be numbers; encode {names}, as pandas.get_dummies does ({error})"
+        ) from error

@@ -1,6 +1,5 @@
 """`classify`: the fusion methods side by side on a labelled table, by cross-validation."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
@@ -8,12 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import StratifiedKFold
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -23,6 +19,7 @@ from evidential.compendium.style import PALETTE
 from evidential.errors import InputError
 from evidential.fusion.rules import METHODS
 from evidential.tools.classify.estimator import EvidentialClassifier
+from evidential.tools.classify.folds import assign_folds, canonical
 from evidential.tools.read.labelled import Labelled, read_labelled
 from evidential.tools.read.table import Source
 from evidential.tools.show.figures import figure, plain
@@ -31,6 +28,8 @@ from evidential.tools.show.text import listing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+FEWEST_ROWS = 5  # A smaller class is missing from some of the default five folds.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,8 +59,10 @@ class Classification(Report):
             notes.append(f"Rows with the same {self.data.subjects.name!r} share a fold.")
         if rows := self.data.unlabelled:
             notes.append(f"Left out {len(rows):,} row(s) without a class: {listing(rows)}.")
-        if rare := self.classes.index[self.classes["rows"] < 5].tolist():
-            notes.append(f"Fewer than 5 rows, too few to learn or judge well: {listing(rare)}.")
+        if rare := self.classes.index[self.classes["rows"] < FEWEST_ROWS].tolist():
+            notes.append(
+                f"Fewer than {FEWEST_ROWS} rows, too few to learn or judge well: {listing(rare)}."
+            )
         return notes
 
     def headline(self) -> str:
@@ -183,42 +184,3 @@ def _scores(predictions: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     ).rename_axis("method")
     classes = pd.concat([by_class.size().rename("rows"), by_class.mean()], axis=1)
     return table.sort_values("accuracy", ascending=False, kind="stable"), classes
-
-
-def canonical(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """An order of the rows, and X with its rows and columns ordered by their values alone."""
-    X = X[:, sorted(range(X.shape[1]), key=lambda j: np.sort(X[:, j]).tobytes())]
-    order = np.lexsort([pd.factorize(labels, sort=True)[0], *X.T])
-    return order, X[order]
-
-
-def assign_folds(
-    X: np.ndarray, y: np.ndarray, subjects: np.ndarray | None, folds: int, seed: int
-) -> np.ndarray:
-    """Each row's fold, stratified by y. A subject's rows share a fold, and so do a row's copies."""
-    _, first, group = np.unique(_groups(X, y, subjects), return_index=True, return_inverse=True)
-    count = min(folds, np.bincount(y[first]).max())
-    if count < 2:
-        raise InputError("every class is one subject, or copies of one row; none can be held out")
-    fold = np.zeros(len(first), dtype=int)
-    with warnings.catch_warnings(action="ignore"):  # about rare classes, which the result names
-        splitter = StratifiedKFold(count, shuffle=True, random_state=seed)
-        for k, (_, test) in enumerate(splitter.split(first, y[first])):
-            fold[test] = k
-    return fold[group]
-
-
-def _groups(X: np.ndarray, y: np.ndarray, subjects: np.ndarray | None) -> np.ndarray:
-    """One number for the rows that belong together. Coarse attributes give equal rows by chance."""
-    rows = np.arange(len(y))
-    codes = [pd.factorize(column, use_na_sentinel=False)[0] for column in X.T]
-    chance_of_match = np.prod([np.sum((np.bincount(code) / len(y)) ** 2) for code in codes])
-    keys = [] if subjects is None else [[subjects]]
-    if len(y) * chance_of_match < 0.05:
-        keys.append([*codes, y])
-    firsts = [
-        pd.Series(rows).groupby(key).transform("first").fillna(pd.Series(rows)) for key in keys
-    ]
-    ends = np.concatenate([rows, *firsts]).astype(int)
-    links = coo_array((np.ones(len(ends)), (np.resize(rows, len(ends)), ends)))
-    return connected_components(links, directed=False)[1]
