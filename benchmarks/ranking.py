@@ -15,7 +15,7 @@ from timing import best_time, report
 from evidential.ranking.definitions import farthest_first, uniform_distances
 from evidential.ranking.problem import Criterion, Problem
 from evidential.ranking.values import Values
-from evidential.tools.rank.result import rank_problem
+from evidential.tools.rank.methods import rank_problem
 from evidential.tools.read.criteria import read_alternatives
 
 GRADES = ["VP", "P", "A", "G", "VG", "VP-A", "P or A", "G or VG", "70%: G; 30%: VG", ""]

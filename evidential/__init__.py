@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from evidential.tools.fuse.one import fuse
     from evidential.tools.fuse.result import Fusion
     from evidential.tools.many.result import Fusions, fuse_many
-    from evidential.tools.rank.result import Ranking, rank
+    from evidential.tools.rank.methods import rank
+    from evidential.tools.rank.result import Ranking
     from evidential.tools.read.table import read_table
 
 __all__ = [
@@ -41,7 +42,7 @@ _MODULES = {
     "Fusions": "tools.many.result",
     "fuse_many": "tools.many.result",
     "Ranking": "tools.rank.result",
-    "rank": "tools.rank.result",
+    "rank": "tools.rank.methods",
     "read_table": "tools.read.table",
 }
 

@@ -151,13 +151,13 @@ def _fuse_options(add: Any) -> None:
 
 
 def _rank_options(add: Any) -> None:
-    from evidential.tools.rank.result import METHODS
+    from evidential.tools.rank.methods import METHODS
 
     _add_method(add, METHODS)
     _add_list(add, "--weights", "A=2,B=1", "or 2,1, or a row's name, or a pairwise matrix's file")
     _add_list(add, "--cost", "A,B", "the criteria where less is better, or none")
-    _add_list(add, "--worst", "A=200", "the value that earns no points on a criterion")
-    _add_list(add, "--best", "A=80", "the value that earns all its points")
+    _add_list(add, "--worst", "A=200", "the bad end of a criterion's scale")
+    _add_list(add, "--best", "A=80", "the good end of that scale")
     _add_list(add, "--grades", "low=1,high=9", "replaces VP, P, A, G, VG")
     add("--k-min", type=int, metavar="K", help="cluster: the fewest clusters to try on a criterion")
     add("--k-max", type=int, metavar="K", help="cluster: the most clusters to try on a criterion")

@@ -3,7 +3,7 @@
 It builds on the paper's literal form, and shares no sweep, closed form or contour with the library.
 """
 
-from statistics import median_low
+from statistics import median, median_low
 
 import numpy as np
 import pandas as pd
@@ -121,6 +121,8 @@ def default_scores(numbers, weights, cost):
         known = [row[j] for row in front if np.isfinite(row[j])]
         known += [median_low(known)] * (len(front) - len(known))
         sizes = sorted(map(abs, known), reverse=True)
-        m = max(sizes[(len(sizes) + 1) // 4], sizes[0] / 1000)
-        scores += weights[j] * np.nan_to_num(m / (x + m) if cost[j] else x / (x + m))
+        m = sizes[(len(sizes) + 1) // 4]
+        good = -x if cost[j] else x
+        d = np.nan_to_num(good, nan=np.nanmin(good)) - median(known)
+        scores += weights[j] * (1 / 2 + d / (2 * (abs(d) + m)))
     return scores

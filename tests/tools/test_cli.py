@@ -14,7 +14,7 @@ from evidential import cli
 from evidential.compendium import reproduce
 from evidential.errors import BuildError
 from evidential.fusion import rules
-from evidential.tools.rank import result as ranking
+from evidential.tools.rank import methods as ranking
 
 DATA = Path(__file__).parents[2] / "data"
 SENSORS, SUPPLIERS = DATA / "samples/sensors.csv", DATA / "samples/suppliers.csv"

@@ -15,8 +15,8 @@ from scipy import stats
 import evidential as ev
 from evidential.compendium import data
 from evidential.core import jobs
-from evidential.tools.rank import cluster
-from evidential.tools.rank.result import METHODS, rank_problem
+from evidential.tools.rank import cluster, normaliser, tiers
+from evidential.tools.rank.methods import METHODS, rank_problem
 from evidential.tools.read.criteria import read_alternatives
 from evidential.tools.read.distributions import frozen
 
@@ -95,7 +95,7 @@ def test_a_sampled_normaliser_says_so_and_leaves_the_order_exact(monkeypatch):
         np.random.default_rng(0).uniform(1, 9, (40, 12)), columns=list("abcdefghijkl")
     )
     exact = ev.rank(table, cost=[], method="cluster")
-    monkeypatch.setattr(cluster, "MAX_PAIRS", 100)
+    monkeypatch.setattr(normaliser, "MAX_PAIRS", 100)
     sampled = ev.rank(table, cost=[], method="cluster")
     assert exact.normaliser_error == 0 and "sampled" not in str(exact)
     assert 0 < sampled.normaliser_error < 0.01 and "sampled" in str(sampled)
@@ -105,7 +105,7 @@ def test_a_sampled_normaliser_says_so_and_leaves_the_order_exact(monkeypatch):
 
 
 def test_a_sample_without_conflict_is_still_called_a_sample(monkeypatch):
-    monkeypatch.setattr(cluster, "MAX_PAIRS", 1)
+    monkeypatch.setattr(normaliser, "MAX_PAIRS", 1)
     table = pd.DataFrame({"x": [1, 1, 9, 9], "y": [1, 9, 1, 9]})
     assert "sampled" in str(ev.rank(table, cost=[], method="cluster"))
 
@@ -142,10 +142,9 @@ def test_every_method_gives_plain_data_a_display_and_a_plot(method):
     ranking = ev.rank(SUPPLIERS, method=method)
     plain = json.loads(json.dumps(ranking.to_dict(), allow_nan=False))
     assert plain["table"][ranking.best[0]]["rank"] == 1
-    assert ranking.table.plausibility.round(12).is_monotonic_decreasing
-    assert ("only that score rescaled" in str(ranking)) == (
-        method not in ("unclustered", "cluster")
-    )
+    assert ranking.table.score.round(12).is_monotonic_decreasing
+    assert ("plausibility" in ranking.table) == (method == "cluster")
+    assert ("its own score" in str(ranking)) == (method not in ("unclustered", "cluster"))
     assert ranking.plot().axes[0].get_yticklabels()[0].get_text() == f"1. {ranking.best[0]}"
 
 
@@ -177,8 +176,8 @@ def test_bad_options_are_refused(options, message):
 def test_a_column_too_long_to_try_every_k_in_full_still_gets_its_groups():
     group = np.arange(30_000) % 3
     values = 100 * (group + 1) + np.random.default_rng(0).normal(size=len(group))
-    tiers = ev.rank(pd.DataFrame({"x": values}), cost=["x"], method="cluster").tiers.x
-    assert tiers[list(map(str, range(len(group))))].tolist() == (group + 1).tolist()
+    found = ev.rank(pd.DataFrame({"x": values}), cost=["x"], method="cluster").tiers.x
+    assert found[list(map(str, range(len(group))))].tolist() == (group + 1).tolist()
 
 
 def test_a_column_of_nothing_but_objects_keeps_its_cells_apart():
@@ -238,7 +237,7 @@ def test_clustering_past_the_limit_of_work_is_refused(monkeypatch):
 def test_an_interrupt_stops_the_thread_that_clusters(monkeypatch, request):
     before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
-    kernel, tiers, done = cluster._cluster_groups, [], threading.Event()
+    kernel, found, done = tiers.cluster_groups, [], threading.Event()
 
     def interrupted(bounds, tolerance, counts, sweep, *k_range):
         if threading.current_thread() is threading.main_thread():
@@ -247,11 +246,11 @@ def test_an_interrupt_stops_the_thread_that_clusters(monkeypatch, request):
         for _ in range(500):
             if sweep.stop[0] or done.wait(0.01):
                 break
-        tiers.append(first := kernel(bounds, tolerance, counts, sweep, *k_range))
+        found.append(first := kernel(bounds, tolerance, counts, sweep, *k_range))
         done.set()
         return first
 
-    monkeypatch.setattr(cluster, "_cluster_groups", interrupted)
+    monkeypatch.setattr(tiers, "cluster_groups", interrupted)
     with pytest.raises(KeyboardInterrupt):
         ev.rank(pd.DataFrame({"x": np.arange(1.0, 6000)}), cost=[], method="cluster")
-    assert done.wait(10) and tiers[0].sum() == 1  # the kernel gave up before any split
+    assert done.wait(10) and found[0].sum() == 1  # the kernel gave up before any split

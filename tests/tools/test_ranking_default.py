@@ -8,7 +8,7 @@ import pytest
 from reference_ranking import rank
 
 import evidential as ev
-from evidential.tools.rank import score
+from evidential.tools.rank import front, score, yardstick
 
 seeded = pytest.mark.parametrize("seed", range(20))
 
@@ -38,10 +38,95 @@ def offers(columns, **rows):
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns)
 
 
+FIRST_WINS = {  # each criterion's weight, negative for a cost, and its cells
+    "a blank": {
+        "price": (-0.5, 100, 120, 140),
+        "quality": (0.35, 9, 8, 7),
+        "noise": (-0.15, None, 60, 62),
+    },
+    "one known value": {"price": (-0.8, 100, 150), "warranty": (0.2, None, 1)},
+    "a small percentage": {"price": (-0.8, 100, 130), "discount": (0.2, "0%", "2%")},
+    "a large percentage": {"price": (-0.8, 100, 135, 140), "on time": (0.2, "95%", "99.5%", "97%")},
+    "a cost of 0": {"price": (-0.8, 100, 160, 170), "defects": (-0.2, 1, 0, 2)},
+    "yes or no": {"price": (-0.9, 1000, 1230, 1240), "balcony": (0.1, "no", "yes", "no")},
+    "stars": {"stars": (0.8, 4.9, 3.6, 4.2), "price": (-0.2, 300, 70, 170)},
+    "interest": {"interest": (0.8, "4.5%", "3%", "1.5%"), "branches": (0.2, 10, 200, 900)},
+    "one scale": {"price": (-0.8, 100, 200, 180), "year": (0.2, 2019, 2023, 2021)},
+}
+
+
+@pytest.mark.parametrize("case", FIRST_WINS)
+def test_a_light_criterion_does_not_outweigh_the_heavy_ones(case):
+    columns = FIRST_WINS[case]
+    table = pd.DataFrame({name: cells for name, (_, *cells) in columns.items()})
+    weights = {name: abs(weight) for name, (weight, *_) in columns.items()}
+    cost = [name for name, (weight, *_) in columns.items() if weight < 0]
+    scale = {"worst": {"year": 2019}, "best": {"year": 2023}} if "year" in table else {}
+    ranking = ev.rank(table, weights=weights, cost=cost, **scale)
+    assert ranking.best == ["0"] and "depends on" not in ranking.headline()
+    assert ranking.stability(draws=50).chances[1].idxmax() == "0"
+
+
+def test_a_choice_on_which_the_conventions_disagree_is_not_called_firm():
+    table = offers(["price", "fee"], a=[1000, 1], b=[1500, 0])
+    ranking = ev.rank(table, weights=[0.6, 0.4], cost=list(table))
+    assert "by range, a would win" in ranking.headline()
+    for concentration in 50, np.inf:
+        trust = ranking.stability(100, concentration)
+        assert "firm" not in str(trust) and "Reading by range puts a first" in trust.verdict
+
+
+@pytest.mark.parametrize("rows", [2, 3, 8, 30])
+@pytest.mark.parametrize("no, yes", [("no", "yes"), (0, 1), (0, 250)])
+def test_a_lone_yes_earns_at_most_a_third_of_its_weight_more_than_a_no(rows, no, yes):
+    rising = np.linspace(100, 120, rows)
+    table = pd.DataFrame({"price": rising, "size": rising, "balcony": [no] * (rows - 1) + [yes]})
+    ranking = rank(table, cost=["price"])
+    swing = np.ptp(ranking.points.balcony) / ranking.weights.balcony
+    assert swing == pytest.approx(1 / 3 if rows == 2 else 1 / 4)
+
+
+@pytest.mark.parametrize("outlier, size", [(3e4, 3), (6e4, 3e4), (3e10, 3e10)])
+def test_the_largest_size_takes_over_only_where_the_rest_is_as_good_as_0(outlier, size):
+    assert yardstick.typical_size(np.array([1, 2, 3, outlier])) == pytest.approx(size, rel=1e-5)
+
+
+def test_the_size_of_a_percentage_is_the_manuals():
+    ranking = ev.rank(offers(["on time (%)", "price"], a=[99, 120], b=[91, 100]), cost=["price"])
+    m = np.sqrt(95.5 * 5.5)
+    assert ranking.points["on time (%)"]["a"] == pytest.approx(0.5 * (0.5 + 0.5 * 4 / (4 + m)))
+
+
 @seeded
-@pytest.mark.parametrize("front", [3, score.FRONT])
-def test_dominated_rows_and_copies_reorder_nothing(seed, front, monkeypatch):
-    monkeypatch.setattr(score, "FRONT", front)
+def test_a_scale_on_one_criterion_does_not_inflate_it(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"price": rng.uniform(100, 200, 6), "score": rng.uniform(3, 10, 6)})
+    plain = rank(table, cost=["price"]).points
+    whole = rank(table, cost=["price"], worst={"score": 0}, best={"score": 10}).points
+    assert np.ptp(whole.score) <= np.ptp(plain.score)
+    ends = {"worst": {"score": table.score.min()}, "best": {"score": table.score.max()}}
+    tightest = rank(table, cost=["price"], **ends).points
+    assert np.ptp(tightest.score) / 0.5 <= 1 / 3 + 1e-12  # as much as a yes against a no
+    assert tightest.price.to_dict() == whole.price.to_dict() == plain.price.to_dict()
+
+
+@pytest.mark.parametrize("cells", [[1e-20, 2e-20, 1, 2], [1, 2, 1e20, 2e20], [0, 1, 2, 3]])
+@pytest.mark.parametrize("cost", [[], ["x"]])
+def test_numbers_beyond_the_digits_of_a_share_are_still_ordered(cells, cost):
+    ranks = rank(pd.DataFrame({"x": cells}), cost=cost).table["rank"].sort_index()
+    assert ranks.tolist() == ([1, 2, 3, 4] if cost else [4, 3, 2, 1])
+
+
+def test_more_rows_could_win_than_are_scored_afresh():
+    blanks = score.REFITTED + 5
+    table = pd.DataFrame({"price": [100, 200] + [None] * blanks, "size": range(50, 52 + blanks)})
+    assert len(rank(table, weights=[0.7, 0.3], cost=["price"]).ranker.hopefuls()) == blanks
+
+
+@seeded
+@pytest.mark.parametrize("most", [3, front.FRONT])
+def test_dominated_rows_and_copies_reorder_no_complete_rows(seed, most, monkeypatch):
+    monkeypatch.setattr(front, "FRONT", most)
     rng = np.random.default_rng(seed)
     table, options = awkward(rng)
     table.iloc[1:] = table.iloc[1:].mask(rng.random(table.iloc[1:].shape) < 0.1)
@@ -51,7 +136,8 @@ def test_dominated_rows_and_copies_reorder_nothing(seed, front, monkeypatch):
     loss = rng.choice([0, 0, 0.5, 3, 1e4], fillers.shape)
     fillers += loss * np.where(table.columns.isin(options["cost"]), 1, -1)
     longer = pd.concat([fillers.rename(str), table])
-    assert order(longer, table.index, **options) == order(table, table.index, **options)
+    complete = table.dropna().index
+    assert order(longer, complete, **options) == order(table, complete, **options)
 
 
 @seeded
@@ -62,16 +148,20 @@ def test_points_lie_within_the_weights_and_sum_to_the_score(seed):
     np.testing.assert_allclose(ranking.points.sum(axis=1), ranking.table.score)
 
 
+@pytest.mark.parametrize("scaled", ["z", "xyz"])
 @pytest.mark.parametrize("cost", [True, False])
-@pytest.mark.parametrize("cells", [[3, 5, 12], [-4, 1, 6], ["99%", "90%", "100%"], ["G", "P", "A"]])
-def test_the_printed_formula_gives_the_points(cells, cost):
+@pytest.mark.parametrize("cells", [[3, 5, 12], [-4, 1, 6], ["100%", "90%", "99%"], ["G", "P", "A"]])
+def test_the_printed_formula_gives_the_points(cells, cost, scaled):
     cost = cost and cells[0] != "G"
     table = pd.DataFrame({"x": cells, "y": [1, 2, 3], "z": [3, 2, 1]})
-    ranking = rank(table, cost=["x"] * cost, worst={"z": -1}, best={"z": 4})
+    low, high = (cells[0], cells[2]) if type(cells[0]) is int else (cells[1], cells[0])
+    ends = {"x": (high, low) if cost else (low, high), "y": (0, 3), "z": (-1, 4)}
+    worst, best = ({name: ends[name][side] for name in scaled} for side in (0, 1))
+    ranking = rank(table, cost=["x"] * cost, worst=worst, best=best)
     for name, formula in ranking.reasons["share of x"].items():
         x = ranking.expectations[name].to_frame("x")
-        formula, _, odds = re.sub(r"\|(.)\|", r"abs(\1)", formula).partition(", ")
-        share = (x.eval(odds) if odds else x).eval(formula)
+        formula, _, lead = re.sub(r"\|(.)\|", r"abs(\1)", formula).partition(", ")
+        share = (x.eval(lead) if lead else x).eval(formula)
         np.testing.assert_allclose(share * ranking.weights[name], ranking.points[name], atol=1e-4)
 
 
@@ -128,24 +218,25 @@ def test_counts_that_are_mostly_zero_are_still_told_apart():
 
 
 @seeded
-def test_hiding_the_worst_cell_does_not_help(seed):
+def test_a_blank_earns_the_points_of_the_worst_known_value(seed):
     rng = np.random.default_rng(seed)
     table, options = awkward(rng, rows=6)
-    table[:] = rng.lognormal(0, 0.5, table.shape)
-    row = table.c0.idxmax() if "c0" in options["cost"] else table.c0.idxmin()
-    hidden = table.assign(c0=table.c0.drop(row))
-    before, after = (rank(t, **options) for t in (table, hidden))
-    assert after.points.c0[row] == 0
-    assert after.table["rank"][row] >= before.table["rank"][row]
+    hidden = table.assign(c0=table.c0.drop("r0"))
+    worst = hidden.c0.idxmax() if "c0" in options["cost"] else hidden.c0.idxmin()
+    ranking = rank(hidden, **options)
+    assert ranking.points.c0["r0"] == ranking.points.c0[worst] == ranking.points.c0.min()
+    assert ranking.tiers.c0["r0"] == ranking.tiers.c0[worst]
+    assert f"worst known value: {hidden.c0[worst]:g} in 'c0'" in ranking.headline()
 
 
 @seeded
-def test_hiding_any_cell_of_an_ordinary_table_gains_no_place(seed):
+def test_hiding_any_cell_but_the_worst_of_an_ordinary_table_gains_no_place(seed):
     rng = np.random.default_rng(seed)
     table, options = awkward(rng, rows=rng.integers(3, 8))
     table[:] = rng.lognormal(0, 0.5, table.shape)
     before = rank(table, **options).table["rank"]
-    for row in table.index:
+    worst = table.c0.idxmax() if "c0" in options["cost"] else table.c0.idxmin()
+    for row in table.index.drop(worst):
         hidden = table.assign(c0=table.c0.drop(row))
         assert rank(hidden, **options).table["rank"][row] >= before[row]
 
@@ -155,13 +246,16 @@ def test_hiding_a_poor_value_takes_no_points_from_the_rivals():
     before, after = (
         rank(t, cost=["price"]).points.reach for t in (table, table.assign(reach=table.reach[1:]))
     )
-    assert after.to_dict() == before.to_dict() | {"a": 0}
+    assert after.to_dict() == before.to_dict() | {"a": before["b"]}
 
 
 def test_a_blank_does_not_make_an_outlier_the_typical_value():
     table = pd.DataFrame({"price": [100, 110, 200, 10_000, None], "quality": [5, 5.1, 6, 7, 8]})
     ranking = rank(table, weights=[0.7, 0.3], cost=["price"])
-    assert ranking.best == ["0"] and ranking.reasons["share of x"]["price"] == "200 / (x + 200)"
+    assert (
+        ranking.best == ["0"]
+        and "(|d| + 200), d = 200 - x" in ranking.reasons["share of x"]["price"]
+    )
 
 
 @seeded
@@ -190,20 +284,23 @@ def test_with_a_scale_on_every_criterion_the_score_is_the_weighted_sum(seed):
 def test_a_value_beyond_the_scale_earns_no_more_but_still_breaks_a_tie():
     ranking = rank(pd.DataFrame({"x": [12, 15, 0, -1, None]}), worst=[0], best=[10], cost=[])
     assert ranking.table.score.tolist() == [1, 1, 0, 0, 0] and "beyond" in ranking.headline()
-    assert ranking.table["rank"].to_dict() == {"1": 1, "0": 2, "2": 3, "3": 4, "4": 5}
+    assert ranking.table["rank"].to_dict() == {"1": 1, "0": 2, "2": 3, "3": 4, "4": 4}
 
 
 @seeded
-def test_a_criterion_whose_range_gives_another_winner_is_named_with_that_winner(seed):
+def test_the_winner_by_range_is_named_exactly_if_it_is_another(seed):
     table, options = awkward(np.random.default_rng(seed))
     ranking = rank(table, **options)
-    for name in table.columns[table.nunique() > 1]:
-        best, worst = sorted(
-            [table[name].min(), table[name].max()], reverse=name not in options["cost"]
-        )
-        others = rank(table, worst={name: worst}, best={name: best}, **options).best
-        if not set(others) <= set(ranking.best):
-            assert re.search(f"'{name}'[^;]* by range, {others[0]}", ranking.headline())
+    goodness = table * np.where(table.columns.isin(options["cost"]), -1, 1)
+    shares = ((goodness - goodness.min()) / (goodness.max() - goodness.min())).fillna(0)
+    score = (shares @ options["weights"]).round(9)
+    by_range = score.index[score == score.max()].tolist()
+    doubted = not set(by_range) <= set(ranking.best)
+    assert ("depends on the reading" in ranking.headline()) == doubted
+    assert (f"by range, {by_range[0]}" in ranking.headline()) == doubted
+    stability = ranking.stability(draws=1, concentration=np.inf)
+    assert stability.best_by_range == by_range
+    assert ("firm" in stability.verdict) == (len(ranking.best) == 1 and not doubted)
 
 
 def test_a_winner_that_is_best_at_everything_raises_no_doubt():
@@ -253,13 +350,15 @@ def test_the_offer_without_a_price_does_not_win_but_could():
 
 
 @pytest.mark.parametrize("times, plus", [(1, 0), (1.8, 32), (1, 273.15)])
-def test_a_temperature_is_named_until_it_has_a_scale(times, plus):
+def test_a_temperature_whose_zero_decides_is_named_until_it_has_a_scale(times, plus):
     table = pd.DataFrame({"peak": np.array([2, 4, 8]) * times + plus, "price": [150, 115, 100]})
-    assert "'peak'" in ev.rank(table, cost=list(table)).headline()
+    plain = ev.rank(table, cost=list(table))
+    assert ("'peak'" in plain.headline()) == (plain.best != ["1"])  # 1 is first by range
     scale = {"worst": {"peak": 10 * times + plus}, "best": {"peak": plus}}
     scaled = ev.rank(table, cost=list(table), **scale)
+    assert "'peak'" not in scaled.headline()
     assert scaled.table.score.to_dict() == pytest.approx(
-        {"0": (0.8 + 115 / 265) / 2, "1": (0.6 + 0.5) / 2, "2": (0.2 + 115 / 215) / 2}
+        {"0": 0.5 + (2 / 12 - 35 / 150) / 4, "1": 0.5, "2": 0.5 + (15 / 130 - 4 / 14) / 4}
     )
 
 
@@ -282,7 +381,7 @@ def test_a_grade_that_is_repeated_counts_each_time():
 
 
 def test_a_blank_is_not_called_worse_than_a_known_value():
-    table = offers(["price", "quality"], a=[100, 7], b=[None, 9])
+    table = offers(["price", "quality"], a=[100, 7], b=[None, 9], c=[200, 1])
     headline = ev.rank(table, weights=[0.3, 0.7], cost=["price"]).headline()
     assert "Against b, a is worse on quality, and not comparable on price." in headline
 

@@ -89,7 +89,7 @@ def test_zeros_and_negative_values_rank_properly(method, values, cost):
         pd.DataFrame({"x": values}, list("abc")), cost=["x"] * cost, method=method
     )
     assert ranking.table["rank"].to_dict() == {"a": 1, "b": 2, "c": 3}
-    assert ranking.table.plausibility.between(0, 1).all()
+    assert ranking.table.score.between(0, 1).all()
     assert ("'x' reaches 0 or below" in ranking.headline()) == (method == "cluster")
 
 
@@ -97,11 +97,12 @@ def test_zeros_and_negative_values_rank_properly(method, values, cost):
 def test_one_alternative_and_two(method):
     table = pd.DataFrame({"price": ["1-3", "4"], "quality": ["G", "G"]}, index=["a", "b"])
     alone = reference.rank(table[:1], cost=["price"], method=method)
-    assert alone.table.loc["a", ["rank", "plausibility"]].tolist() == [1, 1]
+    assert alone.table["rank"].tolist() == [1]
+    assert method != "cluster" or alone.table.plausibility.tolist() == [1]
     assert "a ranks first of 1" in str(alone)
     pair = reference.rank(table, cost=["price"], method=method)
     assert pair.table.score.tolist() == pytest.approx(
-        [2 / 3 if method == "cluster" else 1 / 2, 1 / 3]
+        [2 / 3, 1 / 3] if method == "cluster" else [1 / 2, 1 / 4]
     )
 
 

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+import reference_ranking as reference
 from scipy.optimize import linprog
 
 import evidential as ev
@@ -123,3 +124,49 @@ def test_600_criteria_need_little_memory():
     assert peak < 500 * table.to_numpy().nbytes
     assert ev.rank(table, weights=trust.changed_weights, cost=[]).best == trust.changed_best
     assert trust.changed_best != ranking.best
+
+
+@both
+def test_draws_that_favour_another_row_say_why(method):
+    table = pd.DataFrame({"x": ["10", "30%: 30; 70%: 4-8", "1"]}, index=["sure", "bold", "poor"])
+    trust = ev.rank(table, cost=[], method=method).stability(100, np.inf)
+    assert "differ from the ranking because they take one outcome" in str(trust)
+    assert "blank" not in trust.headline().splitlines()[1]
+
+
+def test_a_blank_that_wins_the_draws_is_given_as_the_cause():
+    table = pd.DataFrame({"price": [120, None, 100, 150], "quality": [7, 9, 1, 2]}, list("abcd"))
+    ranking = ev.rank(table, weights=[0.6, 0.4], cost=["price"])
+    trust = ranking.stability(200, np.inf)
+    assert ranking.best == ["a"] and "b is first more often" in trust.verdict
+    assert "because they fill a blank from its whole range (the ranking takes the worst)." in str(
+        trust
+    )
+
+
+def test_a_firm_choice_does_not_hide_a_row_that_could_win():
+    table = pd.DataFrame({"price": [100, None, 400], "quality": [7, 7.1, 1]}, list("abc"))
+    ranking = ev.rank(table, weights=[0.7, 0.3], cost=["price"])
+    trust = ranking.stability(200)
+    assert "b could win" in ranking.headline()
+    assert "firm" in trust.verdict and "b could still win" in str(trust)
+
+
+@both
+@pytest.mark.parametrize("seed", range(10))
+def test_the_verdict_never_contradicts_the_ranking_in_silence(method, seed):
+    table = reference.random_table(seed, rows=4, kinds=7)
+    ranking = reference.rank(table, weights=reference.WEIGHTS, cost=reference.COST, method=method)
+    trust = ranking.stability(draws=15)
+    first = trust.chances[1]
+    assert ("The draws differ" in str(trust)) == (first.max() > first[ranking.best].max())
+    assert ("They score differently" in str(trust)) == (not trust.methods_agree)
+    assert "firm" not in trust.verdict or trust.best_by_range == ranking.best
+
+
+def test_the_weights_that_change_the_winner_are_told_as_one_move():
+    table = pd.DataFrame({"x": [2, 1], "y": [1, 2], "z": [5, 5.1]}, list("ab"))
+    trust = ev.rank(table, weights=[0.5, 0.3, 0.2], cost=[]).stability(draws=1)
+    assert "puts b first. It is one move, from x to y." in str(trust)
+    assert trust.changed_weights.sum() == pytest.approx(1)
+    assert trust.changed_weights.name == "one set of weights that changes the winner"

@@ -1,0 +1,63 @@
+"""What every method of ranking starts from, and what it gives."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evidential.ranking.problem import Problem
+
+
+class Scores(NamedTuple):
+    """What a method makes of the rows, in the order of the source."""
+
+    rank: np.ndarray  # (rows,): from 1, ties sharing the lowest
+    score: np.ndarray  # (rows,): higher is better
+    plausibility: np.ndarray | None = None  # (rows,), if the method computes one
+    normaliser_error: float = 0.0  # the relative standard error of every plausibility
+
+
+class Ranker:
+    """The criteria that have weight and tell rows apart, and their weights rescaled to sum to 1."""
+
+    def __init__(self, problem: Problem, kept: np.ndarray | bool = False) -> None:
+        """`kept` (criteria,) marks those that stay even if they are constant."""
+        self.problem = problem
+        self.rows = len(problem.names)
+        self.expectations = problem.expectations.T  # (criteria, rows)
+        varies = np.ptp(self.expectations, axis=1) > 0
+        self.used = np.flatnonzero((problem.weights > 0) & (varies | kept))
+        self.weights = problem.weights[self.used] / math.fsum(problem.weights[self.used])
+        self.criteria = [problem.criteria[j] for j in self.used]
+
+    def by_criterion(self, numbers: np.ndarray, name: str) -> pd.Series:
+        """Label one number for each criterion that is used, with 0 for the others."""
+        criteria = pd.Index([c.name for c in self.problem.criteria], name="criterion")
+        labelled = np.zeros(len(criteria))
+        labelled[self.used] = numbers
+        return pd.Series(labelled, criteria, name=name)
+
+
+class Reranker(Ranker, ABC):
+    """A method that can rank again under other weights or other cells, as `stability()` needs."""
+
+    @abstractmethod
+    def ranks(self, weights: np.ndarray, top: int | None = None) -> np.ndarray:
+        """Ranks from 1, ties sharing the lowest. Only those down to `top` are told apart."""
+
+    @abstractmethod
+    def ranks_if(
+        self, outcomes: Mapping[int, np.ndarray], weights: np.ndarray, top: int
+    ) -> np.ndarray:
+        """The ranks if the criteria at some places in `criteria` held other numbers."""
+
+    @abstractmethod
+    def merits(self) -> np.ndarray:
+        """(criteria, rows): how much a row gains from more weight on a criterion."""
+
+    @abstractmethod
+    def parts(self) -> np.ndarray:
+        """(criteria, rows): each criterion's term in the sum that orders the rows."""

@@ -1,0 +1,99 @@
+"""How the default ranking turns one criterion's numbers into shares of its weight."""
+
+import math
+import statistics
+from dataclasses import dataclass
+
+import numpy as np
+
+from evidential.ranking.problem import Criterion
+
+MARGIN = 0.005  # of 100%: added to both sides of a percentage, so that 0% and 100% have a size
+NEGLIGIBLE = 1e-4  # of a column's largest size: an upper quartile below this is as good as 0
+RESOLUTION = 1e-9  # of the size m: a share loses the digits of far smaller or far larger numbers
+
+
+def curve(lead: np.ndarray, size: float) -> np.ndarray:
+    """1/2 + d / (2 (|d| + m)): the share for a lead d over the median, where the size is m."""
+    with np.errstate(invalid="ignore"):  # 0 / 0 only where the lead is 0
+        rest = size / (
+            2 * (abs(lead) + size)
+        )  # unlike the formula, it keeps a small share's digits
+    return np.where(lead > 0, 1 - rest, np.where(lead < 0, rest, 0.5))
+
+
+def typical_size(numbers: np.ndarray) -> float:
+    """The upper quartile of the sizes. As that nears 0, the largest size takes over.
+
+    >>> typical_size(np.array([100, 105, 125])), typical_size(np.array([0, 0, 0, 0, 1]))
+    (105.0, 1.0)
+    """
+    sizes = np.sort(abs(numbers))[::-1]
+    quartile = sizes[(len(sizes) + 1) // 4]
+    return float(max(quartile, sizes[0] - quartile / NEGLIGIBLE))
+
+
+def percentage_size(good: np.ndarray, whole: float) -> float:
+    """The typical size of the good part, but at most sqrt((p + 0.5) (100.5 - p)) at its median p.
+
+    Near 100% that is far less than p, so 99% against 90% counts for more than 99 against 90.
+    """
+    part = min(max(statistics.median(good.tolist()) / whole, 0), 1)
+    return min(typical_size(good), whole * math.sqrt((part + MARGIN) * (1 - part + MARGIN)))
+
+
+@dataclass(frozen=True)
+class Yardstick:
+    """A share from 0 to 1, which rises with a value's lead over the `origin`."""
+
+    cost: bool
+    origin: float
+    size: float  # m, the unit in which a lead is measured
+    ends: tuple[float, float] | None = None  # (worst, best): a value beyond them counts as that end
+    straight: bool = False  # whether the share is lead / size, and not `curve`
+
+    @classmethod
+    def between(cls, worst: float, best: float) -> "Yardstick":
+        """The straight line from 0 at the worst value to 1 at the best."""
+        return cls(best < worst, worst, abs(best - worst), (worst, best), straight=True)
+
+    @classmethod
+    def around(cls, criterion: Criterion, front: np.ndarray) -> "Yardstick":
+        """The curve around the median of the undominated rows' numbers."""
+        front = _within(front, criterion.ends)
+        median = statistics.median(front.tolist())
+        if criterion.ends:
+            size = float(np.ptp(criterion.ends))
+        elif criterion.whole and front.max() <= criterion.whole:
+            good = criterion.whole - front if criterion.cost else front  # "late" as "on time"
+            size = percentage_size(good, criterion.whole)
+        else:
+            size = typical_size(front)
+        return cls(criterion.cost, median, size, criterion.ends)
+
+    def share(self, x: np.ndarray) -> np.ndarray:
+        """The share of the weight that each number earns."""
+        x = _within(x, self.ends)
+        lead = self.origin - x if self.cost else x - self.origin
+        return lead / self.size if self.straight else curve(lead, self.size)
+
+    def formula(self) -> str:
+        """`share` as a reader would work it out."""
+        lead = f"{self.origin:.8g} - x" if self.cost else f"x - {self.origin:.8g}"
+        lead = lead.replace("- -", "+ ")
+        if self.straight:
+            return f"({lead}) / {self.size:g}"
+        return f"0.5 + 0.5 * d / (|d| + {self.size:g}), d = {lead}"
+
+    def excess(self, x: np.ndarray) -> np.ndarray:
+        """What still orders numbers that their shares cannot tell apart; 0 for the others."""
+        if self.ends:
+            lost = x - _within(x, self.ends)
+        else:
+            resolved = (RESOLUTION * self.size < abs(x)) & (abs(x) < self.size / RESOLUTION)
+            lost = np.where(resolved, 0, x)
+        return np.arcsinh((-lost if self.cost else lost) / (self.size or 1))
+
+
+def _within(x: np.ndarray, ends: tuple[float, float] | None) -> np.ndarray:
+    return x.clip(min(ends), max(ends)) if ends else x
