@@ -1,6 +1,6 @@
 """Five properties that a user takes for granted in a fusion rule, and searches for a breach."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -53,8 +53,12 @@ class Checks:
     def _fused(self, masses: Array) -> Array:
         return pignistic(self.combine(Evidence(_FRAME, _SETS, masses)).fused)
 
-    def _change(self, before: Array, after: Array) -> Array:
-        return np.abs(self._fused(after) - self._fused(before)).max(axis=1)
+    @cached_property
+    def _unchanged(self) -> Array:
+        return self._fused(self.masses)
+
+    def _change(self, after: Array) -> Array:
+        return np.abs(self._fused(after) - self._unchanged).max(axis=1)
 
     def _worst(self, before: Array, after: Array, breach: Array) -> Counterexample | None:
         breach = np.nan_to_num(breach, nan=1)  # a rule must give an answer
@@ -71,7 +75,7 @@ class Checks:
     def order(self) -> Counterexample | None:
         """Listing the sources backwards changes nothing."""
         after = self.masses[:, ::-1]
-        return self._worst(self.masses, after, self._change(self.masses, after))
+        return self._worst(self.masses, after, self._change(after))
 
     def continuity(self) -> Counterexample | None:
         """Moving masses by a millionth moves no probability by 0.01. Found by halving a path."""
@@ -85,11 +89,11 @@ class Checks:
             late = np.abs(halfway - q).max(axis=1) > np.abs(halfway - p).max(axis=1)
             start[late], p[late] = middle[late], halfway[late]
             end[~late], q[~late] = middle[~late], halfway[~late]
-        return self._worst(start, end, self._change(start, end) - JUMP)
+        return self._worst(start, end, np.abs(p - q).max(axis=1) - JUMP)
 
     def monotonicity(self) -> Counterexample | None:
         """The winner stays if one source, or a new one, moves a tenth of its mass to it."""
-        winner = self._fused(self.masses).argmax(axis=1)
+        winner = self._unchanged.argmax(axis=1)
         support = np.eye(len(_SETS))[winner] / 10
         moved = _joined(self.masses[:, :-1], 0.9 * self.masses[:, -1] + support)
         for after in moved, _joined(self.masses, 0.9 * _IGNORANT + support):
@@ -110,7 +114,7 @@ class Checks:
     def ignorance(self) -> Counterexample | None:
         """A source with all its mass on the frame changes nothing."""
         after = _joined(self.masses, _IGNORANT)
-        return self._worst(self.masses, after, self._change(self.masses, after))
+        return self._worst(self.masses, after, self._change(after))
 
 
 def _by_name(masses: Array) -> list[dict[str, float]]:

@@ -28,7 +28,7 @@ def _checked(result: object, frame: frozenset) -> Mass:
     for key, mass in result.items():
         if not (isinstance(key, frozenset) and key <= frame):
             raise InputError(f"it returned the key {key!r}, which is no frozenset of hypotheses")
-        if not (isinstance(mass, Real) and float(mass) >= -SLACK):
+        if not (isinstance(mass, (float, Real)) and float(mass) >= -SLACK):
             raise InputError(f"it returned the mass {mass!r} for {sorted(key)}")
         if not key and float(mass) > SLACK:
             raise InputError(f"it left {float(mass):.6g} on the empty set; normalise, or move it")

@@ -63,7 +63,8 @@ def test_it_is_found_among_100_000_by_one_more_fusion(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("method", "size"), [("discounted", 5), ("cluster", 8), ("dempster", 12), ("murphy", 12)]
+    ("method", "size"),
+    [("discounted", 5), ("cluster", 8), ("xiao", 8), ("dempster", 12), ("murphy", 12)],
 )
 def test_it_finds_one_whenever_leaving_out_each_in_turn_does(method, size):
     rng, found = np.random.default_rng(0), 0
@@ -76,7 +77,7 @@ def test_it_finds_one_whenever_leaving_out_each_in_turn_does(method, size):
         )
         against = ~best[masses.argmax(axis=1)]
         expected = {j for j in range(size) if changes[j] and against[leave_out[j]].mean() > 0.5}
-        named = dissent.decisive(sources, dissent.favourites(sources), best, Choice.of(method))
+        named = dissent.decisive(sources, combine(sources, method), Choice.of(method))
         assert set(named) <= expected and bool(named) == bool(expected)
         found += len(named)
     assert found > 5

@@ -5,8 +5,9 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from evidential.core.evidence import Evidence, most_probable, pignistic, plausibility
+from evidential.core.evidence import Array, Evidence, most_probable, pignistic, plausibility
 from evidential.errors import InputError
+from evidential.fusion.classical import Combination
 from evidential.tools.fuse.choice import Choice
 
 Flags = NDArray[np.bool_]
@@ -24,14 +25,15 @@ def opposing(votes: Flags, best: Flags) -> Flags:
     return np.logical_and(votes.any(axis=1), ~votes[:, best].any(axis=1))
 
 
-def decisive(sources: Evidence, votes: Flags, best: Flags, choice: Choice) -> dict[int, list[str]]:
+def decisive(sources: Evidence, combination: Combination, choice: Choice) -> dict[int, list[str]]:
     """A source that decides against most of the others, with the winners without it; or nothing."""
+    votes, best = favourites(sources), most_probable(combination.fused)
     heard, against = votes.any(axis=1), opposing(votes, best)
     others_against = against.sum() - against
     outvoted = heard & (others_against > max(1, (heard.sum() - 1) / 2))
     if not outvoted.any():
         return {}
-    tried = _suspects(sources, outvoted, winner=int(best.argmax()))
+    tried = _suspects(sources, combination.weights, outvoted, winner=int(best.argmax()))
     if outvoted.sum() <= MAX_TRIED:
         tried += np.flatnonzero(outvoted).tolist()
     for source in dict.fromkeys(tried):
@@ -41,14 +43,14 @@ def decisive(sources: Evidence, votes: Flags, best: Flags, choice: Choice) -> di
     return {}
 
 
-def _suspects(sources: Evidence, among: Flags, winner: int) -> list[int]:
+def _suspects(sources: Evidence, weights: Array, among: Flags, winner: int) -> list[int]:
     """The sources that do most to keep a rival behind the winner, under either kind of rule.
 
-    Dempster's rule multiplies plausibilities, and the averaging rules add probabilities.
+    Dempster's rule multiplies plausibilities, and the averaging rules add weighted probabilities.
     """
     logs = np.log(plausibility(sources).clip(np.finfo(float).tiny))
     suspects = []
-    for support in logs, pignistic(sources):
+    for support in logs, weights[:, None] * pignistic(sources):
         lead = support[:, [winner]] - np.delete(support, winner, axis=1)  # (sources, rivals)
         left = (lead.sum(axis=0) - lead).min(axis=1)  # the winner's lead without each source
         suspects.append(int(np.where(among, left, np.inf).argmin()))

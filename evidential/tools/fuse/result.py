@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from evidential.core.dempster import conflict
-from evidential.core.evidence import TIE, Array, Evidence, most_probable
+from evidential.core.evidence import TIE, Array, Evidence
 from evidential.fusion.classical import Combination, Labels
 from evidential.fusion.discounted import trust
 from evidential.fusion.rules import Method, name_of, weighs
@@ -144,8 +144,7 @@ def fuse_table(given: SourceTable, choice: Choice) -> Fusion:
     labels = combination.labels
     if choice.method == "discounted":
         labels = favours.where(stated.informative).factorize()[0]
-    heard = votes & evidence.informative[:, None]
-    deciding = decisive(evidence, heard, most_probable(combination.fused), choice)
+    deciding = decisive(evidence, combination, choice)
     return Fusion(
         method=name_of(choice.method),
         **Answer.of(combination.fused)._asdict(),
