@@ -1,7 +1,10 @@
 // The look of the report's PDF. The report itself is appended to this.
 #set document(title: "A replication of two Dempster-Shafer papers", date: none)
 #let sect = sym.inter // the name that pandoc writes for it
-#set page(paper: "a4", margin: (x: 2.2cm, y: 2.1cm), numbering: "1")
+#let horizontalrule = line(length: 100%, stroke: 0.4pt) // and for a rule
+#set page(paper: "a4", margin: (x: 2.2cm, y: 2.1cm), footer: context text(size: 9pt)[
+  evidential #release, rebuilt by `make all` and `make html` #h(1fr) #counter(page).display()
+])
 #set text(size: 11pt, lang: "en")
 #set par(justify: true)
 #show heading: set block(above: 1.3em, below: 0.8em)
@@ -11,14 +14,14 @@
 #show table: set text(size: 9pt, hyphenate: false)
 #show table: set par(justify: false)
 #show table.cell.where(y: 0): strong
-// A table's caption stays with its table, and a picture with its caption.
+// A table's caption stays with its table, a bold line with what follows, and a picture with its caption.
 #let is-caption(it) = {
   let first = it.body.at("children", default: (it.body,)).first()
   first.func() == strong and repr(first).match(regex("\[Table [A-Z]")) != none
 }
-#show par: it => if is-caption(it) { block(sticky: true, it.body) } else { it }
+#show par: it => if is-caption(it) or it.body.func() == strong { block(sticky: true, it.body) } else { it }
 #let picture(path) = block(sticky: true, width: 100%, align(center, layout(size => {
   let natural = measure(image(path))
-  image(path, width: natural.width * calc.min(size.width / natural.width, 8.5cm / natural.height, 0.8))
+  image(path, width: natural.width * calc.min(size.width / natural.width, 11cm / natural.height, 0.9))
 })))
 

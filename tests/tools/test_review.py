@@ -60,7 +60,7 @@ def test_a_workbook_keeps_a_formula_as_text_and_typed_notes_follow(tmp_path):
     [
         (
             b"fusion-table14/Wine/Proposed,agree",
-            f"line 1: .* the nearest are '{WINE}', '[^']*', '[^']*'$",
+            f"line 1: .* the nearest are (?=.*'{WINE}')('[^']*'(, |$)){{5}}$",
         ),
         (b"ranking-section5.1/winer,agree\nx,disagree", f"(?s){WINNER}.*line 2.*not 'disagree'"),
         (f'{WINE},agree,"open\n{WINNER},agree,lost'.encode(), "line 1: .*quotation mark"),

@@ -1,30 +1,4 @@
-// The ledger's page. DataTables sorts and pages the rows; the address holds the filters.
-const KINDS = {
-  table: "table", tab: "table", figure: "figure", fig: "figure", section: "section", sec: "section",
-  equation: "equation", eq: "equation", example: "example", definition: "definition",
-  def: "definition", theorem: "theorem", appendix: "appendix",
-};
-const ITEM = new RegExp(`\\b(${Object.keys(KINDS).join("|")})\\.? *(\\d+(?:\\.\\d+)*|[a-d]\\b)`, "g");
-
-// A test of a row for what was typed. "Table 1" finds neither Table 14 nor every 1 in a value.
-function finder(typed, rows) {
-  const text = typed.trim().toLowerCase();
-  if (rows.some((row) => row.id.toLowerCase() === text)) return (row) => row.id.toLowerCase() === text;
-  const items = [...text.matchAll(ITEM)].map(([, kind, number]) => `${KINDS[kind]} ${number}.`);
-  const words = text.replace(ITEM, " ").split(/[\s,;/]+|-(?![\w.])/).filter(Boolean);
-  return (row) => {
-    const held = `${row.paper} paper ${row.id} ${row.printed} ${row.ours} ${row.as_described}
-      ${row.verdict} ${row.cause} ${row.evidence}`.toLowerCase();
-    const inItem = items.some((item) => `${row.item.toLowerCase()}.`.startsWith(item));
-    return (inItem || !items.length) && words.every((word) => held.includes(word));
-  };
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+// The ledger's page. DataTables sorts and pages the rows; the address holds the filters and the page.
 
 // A column whose cell is built from nodes, so that the ledger's text stays text.
 function column(title, field, ...parts) {
@@ -38,12 +12,28 @@ function column(title, field, ...parts) {
   };
 }
 
+// Where the browser refuses the clipboard, the id is shown for copying by hand.
+function copyButton(row) {
+  const button = element("button", { type: "button", title: row.id }, "Copy id");
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(row.id);
+      button.textContent = "Copied";
+      setTimeout(() => (button.textContent = "Copy id"), 2000);
+    } catch {
+      prompt("The id of this row", row.id);
+    }
+  };
+  return button;
+}
+
 const aside = (text) => element("small", {}, text);
 const COLUMNS = [
   column(
     "claim", "id",
-    (row) => element("a", { href: row.link }, `${row.paper} paper, ${row.item}`),
+    (row) => element("a", { href: `../../${row.link}` }, `${row.paper} paper, ${row.item}`),
     (row) => aside(row.id.split("/").slice(1).join(" / ")),
+    copyButton,
   ),
   column("printed", "printed", (row) => row.printed),
   column(
@@ -60,6 +50,8 @@ const COLUMNS = [
   column("cause", "cause", (row) => row.cause, (row) => aside(row.evidence)),
 ];
 
+const PAGE_LENGTH = 100;
+
 function download(rows, fields) {
   const line = (cells) => cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(",") + "\n";
   const lines = [fields, ...rows.map((row) => fields.map((field) => row[field]))].map(line);
@@ -71,7 +63,7 @@ document.addEventListener("DOMContentLoaded", async () => {
   const module = new Blob([dataTablesModule], { type: "text/javascript" });
   const { default: DataTable } = await import(URL.createObjectURL(module));
   const part = (name) => document.getElementById(`ledger-${name}`);
-  const rows = JSON.parse(part("rows").textContent);
+  const rows = ledgerRows;
   const form = part("filters");
   const menus = [...form.querySelectorAll("select")];
   for (const menu of menus) {
@@ -83,33 +75,59 @@ document.addEventListener("DOMContentLoaded", async () => {
     columns: COLUMNS,
     order: [],
     autoWidth: false,
-    pageLength: 100,
-    lengthMenu: [100, { label: "All", value: -1 }],
+    pageLength: PAGE_LENGTH,
+    lengthMenu: [PAGE_LENGTH, { label: "All", value: -1 }],
     layout: { topStart: null, topEnd: null, bottomStart: "pageLength" },
     language: { zeroRecords: "No claim matches." },
   });
   const shown = () => table.rows({ search: "applied" }).data().toArray();
 
+  let settled = false; // whether the table shows what the address says
+
   function filter() {
+    settled = false;
     const found = finder(form.q.value, rows);
     const chosen = (row) => menus.every((menu) => !menu.value || row[menu.name] === menu.value);
     table.search.fixed("filters", (_, row) => chosen(row) && found(row)).draw();
     part("count").value = `${shown().length} of ${rows.length} claims`;
   }
 
+  // Choices that are as the page opens are left out of the address.
+  function address() {
+    const { page, length } = table.page.info();
+    const choices = [
+      ...new FormData(form),
+      ["sort", table.order().slice(0, 1).flat().slice(0, 2).join("-")],
+      ["rows", length === PAGE_LENGTH ? "" : "all"],
+      ["page", page ? page + 1 : ""],
+    ];
+    const search = new URLSearchParams(choices.filter(([, value]) => value));
+    return Object.assign(new URL(location), { search });
+  }
+
   function readAddress() {
-    const address = new URLSearchParams(location.search);
-    for (const field of [form.q, ...menus]) field.value = address.get(field.name) ?? "";
+    const choices = new URLSearchParams(location.search);
+    for (const field of [form.q, ...menus]) field.value = choices.get(field.name) ?? "";
+    const sort = choices.get("sort")?.match(/^([0-4])-(asc|desc)$/);
+    table.order(sort ? [[Number(sort[1]), sort[2]]] : []);
+    table.page.len(choices.has("rows") ? -1 : PAGE_LENGTH);
     filter();
+    table.page(Math.max(0, (parseInt(choices.get("page")) || 1) - 1)).draw("page");
+    settled = true;
+    // The rows are drawn too late for the browser to restore the place by itself.
+    if (history.state) scrollTo({ top: history.state.scrollY, behavior: "instant" });
   }
 
   // A choice from a menu is a step for Back to undo; a typed letter is not.
   form.addEventListener("input", ({ target }) => {
-    const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
-    const address = Object.assign(new URL(location), { search: query });
-    history[target === form.q ? "replaceState" : "pushState"](null, "", address);
     filter();
+    history[target === form.q ? "replaceState" : "pushState"](null, "", address());
+    settled = true;
   });
+  // Back returns to the same order, page and place.
+  const remember = () => history.replaceState({ scrollY }, "", address());
+  table.on("draw", () => settled && remember());
+  document.getElementById("ledger").addEventListener("click", remember);
   form.addEventListener("submit", (event) => event.preventDefault());
   part("download").onclick = () => download(shown(), Object.keys(rows[0]).filter((f) => f !== "link"));
   addEventListener("popstate", readAddress);

@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 from evidential.errors import InputError
 
 STANCES = ("agree", "object")
-_OFFERED = 3  # so many ids fit in a message that can be read at a glance
+_OFFERED = 5  # so many ids fit in a message that can be read at a glance
 _HEADER = re.compile(r"(ledger[ _])?id", re.IGNORECASE)
 _THREE_CELLS = "a note has three cells: the id, agree or object, and the comment"
 

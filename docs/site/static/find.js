@@ -1,0 +1,38 @@
+// Finding rows of the ledger as a reviewer would name them. The ledger and the search page share it.
+const KINDS = {
+  table: "table", tab: "table", figure: "figure", fig: "figure", section: "section", sec: "section",
+  equation: "equation", eq: "equation", example: "example", definition: "definition",
+  def: "definition", theorem: "theorem", appendix: "appendix",
+};
+const ITEM = new RegExp(
+  `\\b(${Object.keys(KINDS).join("|")})s?\\.? *\\(?(\\d+(?:\\.\\d+)*|[a-d]\\b)\\)?`, "g",
+);
+const SPELLINGS = { μ: "mu", λ: "lambda", α: "alpha", errata: "erratum", headlines: "headline" };
+
+function spelled(text) {
+  const plain = text.normalize("NFKC").toLowerCase();
+  return plain.replace(new RegExp(Object.keys(SPELLINGS).join("|"), "g"), (word) => SPELLINGS[word]);
+}
+
+// A word may be part of a longer one, but μ must not find Murphy.
+const holds = (text, word) => (word === "mu" ? /\bmu\b/.test(text) : text.includes(word));
+
+// A test of a row for what was typed. "Table 1" finds neither Table 14 nor every 1 in a value.
+function finder(typed, rows) {
+  const text = spelled(typed.trim());
+  if (rows.some((row) => spelled(row.id) === text)) return (row) => spelled(row.id) === text;
+  const items = [...text.matchAll(ITEM)].map(([, kind, number]) => `${KINDS[kind]} ${number}.`);
+  const words = text.replace(ITEM, " ").split(/[\s,;/]+|-(?![\w.])/).filter(Boolean);
+  return (row) => {
+    const held = spelled(`${row.paper} paper ${row.id} ${row.printed} ${row.ours} ${row.as_described}
+      ${row.verdict} ${row.importance} ${row.strength} ${row.cause} ${row.evidence}`);
+    const inItem = items.some((item) => `${row.item.toLowerCase()}.`.startsWith(item));
+    return (inItem || !items.length) && words.every((word) => holds(held, word));
+  };
+}
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
