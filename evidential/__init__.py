@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from evidential.tools.fuse.comparison import compare
     from evidential.tools.fuse.one import fuse
     from evidential.tools.fuse.result import Fusion
-    from evidential.tools.many.result import Fusions, fuse_many
+    from evidential.tools.many.fuse import fuse_many
+    from evidential.tools.many.result import Fusions
     from evidential.tools.rank.methods import rank
     from evidential.tools.rank.result import Ranking
     from evidential.tools.read.table import read_table
@@ -40,7 +41,7 @@ _MODULES = {
     "fuse": "tools.fuse.one",
     "compare": "tools.fuse.comparison",
     "Fusions": "tools.many.result",
-    "fuse_many": "tools.many.result",
+    "fuse_many": "tools.many.fuse",
     "Ranking": "tools.rank.result",
     "rank": "tools.rank.methods",
     "read_table": "tools.read.table",

@@ -52,6 +52,8 @@ def _answer(
             options[name] = (";" if "=" in value[0] else ",").join(value)
     if "truth" in options and "by" not in options:
         raise InputError("--truth gives the answers to many problems, so it needs --by")
+    if "vote" in options and "by" not in options:
+        raise InputError("--vote names the votes on many problems, so it needs --by")
     if "reliability" in options and "by" in options:
         raise InputError("--reliability is for one problem; with --by, reliabilities are learned")
     if output:
@@ -141,6 +143,7 @@ def _fuse_options(add: Any) -> None:
     _add_list(add, "--frame", "A,B", "the hypotheses, if no column names some of them")
     _add_list(add, "--reliability", "sonar=0.4", "trust from 0 to 1; overrides such a column")
     add("--by", metavar="COLUMN", help="fuse many problems, which this column names")
+    _add_list(add, "--vote", "A,B", "with --by: the column of votes, or one for each source")
     add("--truth", type=_path, metavar="FILE", help="with --by: problems and their known answers")
     orders = ("farthest", "arrival")
     add("--order", choices=orders, help="cluster: farthest source first (default), or as listed")

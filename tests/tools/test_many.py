@@ -1,53 +1,21 @@
 """`fuse_many`: reading, any rule on every problem, and what the default learns."""
 
 import json
+import re
+from collections import Counter
 from datetime import date
 
 import numpy as np
 import pandas as pd
 import pytest
+from crowds import accuracy, crowd, groups, long, majority
 from scipy.special import softmax
-from sklearn.metrics import cohen_kappa_score
 
 import evidential as ev
 from evidential.core.evidence import pignistic
 from evidential.experiments import sensors
 from evidential.fusion.rules import RULES, combine
-from evidential.tools.many import learned
-from evidential.tools.many.result import fuse_many
-
-
-def say(rng, truth, accuracy, k):
-    """Independent votes (problems, sources) with the given accuracies."""
-    shape = len(truth), np.shape(accuracy)[-1]
-    wrong = (truth[:, None] + rng.integers(1, k, shape)) % k
-    return np.where(rng.random(shape) < accuracy, truth[:, None], wrong)
-
-
-def long(votes, kept=None):
-    problem, source = np.nonzero(np.ones(votes.shape) if kept is None else kept)
-    return pd.DataFrame({"problem": problem, "source": source, "vote": votes[problem, source]})
-
-
-def majority(table, truth):
-    """The vote's accuracy; a tie shares the credit."""
-    counts = pd.crosstab(table.problem, table.vote).to_numpy()
-    top = counts == counts.max(axis=1, keepdims=True)
-    return np.mean(top[np.arange(len(truth)), truth] / top.sum(axis=1))
-
-
-def accuracy(result, truth):
-    return np.mean(result.best.to_numpy() == truth)
-
-
-def groups(result):
-    return [cluster for cluster in result.clusters if len(cluster) > 1]
-
-
-def crowd(seed, accuracies, k=3, problems=300):
-    rng = np.random.default_rng(seed)
-    truth = rng.integers(k, size=problems)
-    return rng, truth, say(rng, truth, accuracies, k)
+from evidential.tools.many.fuse import fuse_many
 
 
 @pytest.mark.parametrize("method", list(RULES))
@@ -157,7 +125,7 @@ def test_silent_sources_and_problems_and_a_declared_hypothesis():
 @pytest.mark.parametrize(
     ("reports", "options", "message"),
     [
-        (VOTES, {"method": "learnt"}, "choose from learned"),
+        (VOTES, {"method": "learnt"}, "did you mean 'learned'"),
         (VOTES, {"mu": 2}, "belong to the method 'cluster'"),
         (VOTES, {"truth": {"mon": "c"}}, "'c' is none of the hypotheses"),
         (VOTES, {"truth": {"wed": "a"}}, "none of the problems"),
@@ -169,8 +137,9 @@ def test_silent_sources_and_problems_and_a_declared_hypothesis():
         ({"x": [[0.5, 0.5]], "y": [[0.5, 0.7]]}, {}, "source y, problem 0"),
         ({"x": [[1.5, -0.5]]}, {}, "at least 0"),
         ({"x": ["a", "b"], "y": ["a", "a"]}, {}, "a column of votes for each source"),
-        (pd.DataFrame({"a": [*"xyy"], "sensor": [*"xyx"], "c": [*"xxy"]}), {}, "a column of votes"),
-        (VOTES[["day", "vote", "who"]], {}, "'who': if this column names the sources"),
+        ({"x": pd.DataFrame(np.eye(2), columns=["a", "a"])}, {}, "several columns named 'a'"),
+        ({"x": np.eye(2)}, {"frame": "a,a"}, "each once"),
+        ({"x": np.eye(2)}, {"vote": "a"}, "takes no vote="),
         ({"x": np.eye(2), "y": np.eye(3)}, {}, "differ in shape"),
         ({"x": np.eye(2)}, {"frame": "a,b,c"}, "2 columns"),
         (long(np.arange(2000).reshape(-1, 2)), {}, "2,000 different answers"),
@@ -180,54 +149,6 @@ def test_silent_sources_and_problems_and_a_declared_hypothesis():
 def test_bad_input(reports, options, message):
     with pytest.raises(ev.InputError, match=message):
         fuse_many(reports, **options)
-
-
-def as_log(votes, kept, k, shares=None):
-    problem, source = np.nonzero(kept)
-    starts, seen = np.r_[0, kept.sum(axis=1).cumsum()], kept.sum(axis=0)
-    shares = np.zeros((0, k)) if shares is None else shares[kept]
-    return learned.Log(
-        starts, problem.copy(), source.copy(), votes[kept], shares, seen, (*votes.shape, k)
-    )
-
-
-@pytest.mark.parametrize("sources", [2, 16, 17, 33, 1500])
-@pytest.mark.parametrize("graded", [False, True])
-def test_the_answers_are_those_of_counting_without_the_problem(sources, graded):
-    rng = np.random.default_rng(0)
-    shares, typical = (rng.dirichlet(np.ones(3), size) for size in ((4, sources), (sources, 3)))
-    votes, belief, prior = shares.argmax(axis=2), rng.dirichlet(np.ones(3), 4), np.r_[1.0, 2, 3]
-    said, weight = np.eye(3)[votes], rng.choice([1, 0.5], votes.shape)
-    counts = np.einsum("psj,ph->sjh", said, belief).copy()
-    record = np.c_[np.einsum("shh->s", counts), [4] * sources]
-    log = as_log(votes, votes >= 0, 3, shares if graded else None)
-    habits = learned.Habits(counts, record, 2.0, typical, 0.8, prior)
-    for p, ours in enumerate(learned._answers(log, habits, weight.ravel(), belief)):
-        tables = np.einsum("psj,ph->sjh", np.delete(said, p, 0), np.delete(belief, p, 0))
-        right = np.einsum("shh->s", tables)[:, None, None] / 3
-        tables += 2 * np.where(np.eye(3), right, (1 - right) / 2)
-        chance = tables[range(sources), votes[p]] / tables.sum(axis=1)
-        if graded:
-            chance *= np.clip(0.2 + 0.8 * shares[p] / typical[range(sources), votes[p]], 0.1, 10)
-        np.testing.assert_allclose(ours, softmax(np.log(prior) + weight[p] @ np.log(chance)))
-
-
-def test_agreement_is_cohens_kappa():
-    _, _, votes = crowd(0, [0.9, 0.6, 0.8], 3, 200)
-    sums = learned._shared_errors(as_log(votes, votes >= 0, 3), np.arange(3), np.full(200, 3))
-    assert learned._kappa(*sums)[0, 2] == pytest.approx(cohen_kappa_score(*votes.T[[0, 2]]))
-
-
-def test_shared_errors_against_their_definition():
-    rng, truth, votes = crowd(0, [0.7, 0.6, 0.5], 3, 60)
-    kept, excess = rng.random(votes.shape) < 0.8, []
-    for s, t in (0, 2), (2, 0):
-        wrong = np.flatnonzero(kept[:, s] & (votes[:, s] != truth))
-        chance = [np.mean(votes[kept[:, t] & (truth == truth[p]), t] == votes[p, s]) for p in wrong]
-        both = wrong[kept[wrong, t]]
-        excess.append(np.sum((votes[both, s] == votes[both, t]) - np.mean(chance)))
-    ours = learned._shared_errors(as_log(votes, kept, 3), np.array([0, 2]), truth)[0]
-    np.testing.assert_allclose(ours, np.mean(excess) * (1 - np.eye(2)))
 
 
 def test_it_learns_whom_to_trust_and_how_a_source_errs():
@@ -322,6 +243,12 @@ def test_it_beats_the_one_problem_rules_on_lasting_faults(turning):
     assert min(ours) > 0.93 > np.mean(theirs, axis=0).max()
 
 
+@pytest.mark.parametrize(("liars", "seed"), [(5, 0), (6, 1)])
+def test_an_answer_that_never_varies_is_not_split_in_two(liars, seed):
+    evidence = sensors.reports(sensors.Scenario("noisy", "loud colluding", liars, 200, seed))
+    assert accuracy(fuse_many(dict(enumerate(pignistic(evidence).swapaxes(0, 1)))), 0) > 0.99
+
+
 def test_the_plot_keeps_names_as_text():
     _, _, votes = crowd(0, [0.8] * 4 + [0.6])
     table = long(votes[:, [0, 1, 2, 3, 4, 4]]).assign(
@@ -356,40 +283,180 @@ def test_the_accurate_half_of_a_large_sparse_crowd_is_no_cluster():
     assert not groups(fuse_many(long(votes, rng.random(votes.shape) < 0.05)))
 
 
-@pytest.mark.parametrize("labels", [["cat", "dog"], [0, 1], [1, 2, 3, 4, 5], [False, True]])
-@pytest.mark.parametrize("sources", [2, 3, 5])
-@pytest.mark.parametrize("problems", [4, 60])
-def test_a_wide_table_of_votes_is_refused_with_a_way_that_works(
-    labels, sources, problems, tmp_path
-):
-    rng, _, votes = crowd(0, [0.8] * sources, len(labels), problems)
-    wide = pd.DataFrame(np.array(labels)[votes]).add_prefix("rater ").rename_axis("item")
-    wide.to_csv(tmp_path / "wide.csv")
-    shapes = [
-        wide,
-        wide.reset_index(),
-        wide.mask(rng.random(wide.shape) < 0.2),
-        tmp_path / "wide.csv",
-    ]
-    for table in shapes + [wide.reset_index(drop=True)] * (sources > 2):
-        with pytest.raises(ev.InputError, match="a column of votes for each source"):
-            fuse_many(table)
-    table = wide.stack().rename_axis(["problem", "source"]).reset_index(name="vote")
-    assert fuse_many(table).reports.to_dict() == dict.fromkeys(wide, problems)
+def behind_the_vote(seed, accuracies, k=2, problems=300, balance=None):
+    _, truth, votes = crowd(seed, accuracies, k, problems, balance)
+    counts = np.eye(k)[votes].sum(axis=1)
+    top = counts == counts.max(axis=1, keepdims=True)
+    vote = np.mean(top[np.arange(problems), truth] / top.sum(axis=1))
+    return vote - accuracy(fuse_many(long(votes)), truth)
 
 
-def test_a_long_table_whose_sources_are_numbered_like_its_votes_is_read():
-    table = long(crowd(0, [0.8] * 3)[2]).set_axis(["image", "rater", "digit"], axis=1)
-    for rows in table, table.sort_values(["rater", "image"]):
-        assert fuse_many(rows).reports.tolist() == [300] * 3
-    assert fuse_many(pd.concat([table] * 2), names="rater").reports.tolist() == [300] * 3
+def test_random_voters_never_invert_two_good_ones():
+    assert max(behind_the_vote(seed, [0.95] * 2 + [0.5] * 3) for seed in range(200)) <= 0
 
 
-def test_a_column_beside_the_votes_is_named_and_can_be_ignored():
-    votes = pd.DataFrame(
-        {"task": [1, 1, 2, 2], "worker": list("abab"), "label": list("xxyy"), "seconds": range(4)}
+@pytest.mark.parametrize(
+    ("accuracies", "options"),
+    [
+        ([0.95] * 2 + [0.5] * 10, {}),
+        ([0.95] + [0.5] * 4, {}),
+        ([0.95] * 2 + [0.5] * 3, {"problems": 40}),
+        ([0.95] * 2 + [0.5] * 3, {"balance": [0.9, 0.1]}),
+        ([0.95] * 2 + [0.05] + [0.5] * 3, {}),
+        ([0.95] * 2 + [0.4] * 3, {}),
+        ([0.95] * 2 + [0.45] * 3, {"problems": 3000}),
+        ([0.7] * 5 + [0.05], {"problems": 40}),
+        ([0.9] * 2 + [1 / 3] * 5, {"k": 3}),
+        ([0.95] * 2 + [0.1] * 3, {"k": 3}),
+    ],
+)
+def test_other_mixes_of_good_random_and_lying_sources_keep_up_with_the_vote(accuracies, options):
+    assert max(behind_the_vote(seed, accuracies, **options) for seed in range(12)) < 0.05
+
+
+def test_an_honest_majority_names_the_classes_although_firm_liars_win_the_vote():
+    _, truth, votes = crowd(0, [0.75] * 9 + [0.02] * 6, 2)
+    assert majority(long(votes), truth) < 0.5 and accuracy(fuse_many(long(votes)), truth) > 0.95
+
+
+def set_reports(partitions, problems, faults=0.0, tilt=0.0, balance=None):
+    """Sensors that give .9 to the block with the truth, or with a random hypothesis on a fault."""
+    rng, rows = np.random.default_rng(0), []
+    truth = rng.choice([*"ABCD"], problems, p=balance)
+    for problem, answer in enumerate(truth):
+        for source, blocks in enumerate(partitions):
+            seen = rng.choice([*"ABCD"]) if rng.random() < faults or len(blocks) > 2 else answer
+            block = rng.choice([block for block in blocks if seen in block])
+            masses = Counter({"|".join(block): 0.9, "*": 0.1 - tilt})
+            masses[block[0]] += tilt
+            rows.append({"problem": problem, "source": source, **masses})
+    return pd.DataFrame(rows).fillna(0), truth
+
+
+CROSSED, AT_RANDOM = [["AB", "CD"], ["AC", "BD"]], [["AB", "CD", "AD", "BC"]]
+
+
+@pytest.mark.parametrize("problems", [60, 300])
+@pytest.mark.parametrize("partitions", [CROSSED, CROSSED * 2])
+def test_faultless_sensors_that_report_sets_get_every_answer(partitions, problems):
+    table, truth = set_reports(partitions, problems)
+    result = fuse_many(table)
+    assert accuracy(result, truth) == 1 and result.reliability.min() > 0.9
+    assert result.method == ("learned" if len(partitions) == 4 else "discounted")
+
+
+@pytest.mark.parametrize(
+    ("partitions", "options"),
+    [
+        (CROSSED + AT_RANDOM, {}),
+        (CROSSED * 2 + AT_RANDOM, {"faults": 0.1}),
+        (CROSSED * 2, {"tilt": 0.02}),
+        (CROSSED * 2, {"faults": 0.1, "balance": [0.7, 0.2, 0.07, 0.03]}),
+        ([["A", "BCD"], ["B", "ACD"], ["C", "ABD"]], {"faults": 0.1}),
+    ],
+)
+def test_a_log_of_mass_functions_keeps_up_with_the_default_rule(partitions, options):
+    table, truth = set_reports(partitions, 200, **options)
+    ours, theirs = (accuracy(fuse_many(table, m), truth) for m in ("learned", "discounted"))
+    assert ours > theirs - 0.05
+
+
+def test_two_votes_of_one_worker_count_as_their_mean():
+    _, _, votes = crowd(0, [0.9] * 3)
+    table = long(np.array(["cat", "dog", "fox"])[votes])
+    more = [(300, 0, "cat"), (300, 0, "dog"), *[(301, 0, "dog")] * 2, (302, 0, "dog")]
+    more += [(303, 0, "dog"), (303, 0, "dog"), (303, 0, "cat")]
+    result = fuse_many(pd.concat([table, pd.DataFrame(more, columns=table.columns)]))
+    both, twice, once, mostly = (result.probability.loc[p] for p in range(300, 304))
+    assert both["cat"] == pytest.approx(both["dog"], abs=0.05) and both["fox"] < 0.1
+    np.testing.assert_allclose(twice, once, atol=0.01)
+    assert mostly["dog"] > mostly["cat"] > mostly["fox"]
+
+
+@pytest.mark.parametrize("method", ["learned", "murphy"])
+def test_missing_probability_rows_keep_the_arrays_order(method):
+    truth = np.arange(40) % 3
+    arrays = {name: 0.1 + 0.7 * np.eye(3)[truth] for name in "xyz"}
+    arrays["x"][0] = arrays["z"][:] = np.nan
+    arrays["x"][7] = arrays["y"][7] = np.nan
+    result = fuse_many(arrays, method, truth=[None] * 7 + [1] + [None] * 32)
+    assert result.best.index.tolist() == list(range(40)) and accuracy(result, truth) == 1
+    assert result.reports.to_dict() == {"x": 38, "y": 39, "z": 0}
+
+
+def test_an_empty_vote_keeps_its_problem_in_place():
+    table = pd.DataFrame({"p": [1, 2, 1, 2], "worker": [*"xxyy"], "v": [None, "a", "b", "a"]})
+    assert fuse_many(table).best.tolist() == ["b", "a"]
+
+
+@pytest.mark.parametrize("workers", [1, 3, 100])
+@pytest.mark.parametrize(("spam", "doubled"), [(5, 0), (1, 0), (5, 40)])
+def test_a_vote_for_a_rare_class_stands_if_nothing_contradicts_it(workers, spam, doubled):
+    votes = ["ham"] * (100 - spam) + ["spam"] * spam
+    rows = [(p, p % workers, vote) for p, vote in enumerate(votes)]
+    rows += [(p, -1, "ham") for p in range(doubled)]
+    result = fuse_many(pd.DataFrame(rows, columns=["task", "worker", "label"]))
+    assert result.best.tolist() == votes and result.method == "learned"
+
+
+def test_a_lone_alarm_is_overruled_if_its_source_is_known_for_false_ones():
+    _, _, votes = crowd(0, [0.99, 0.99, 0.7], 2, 1000, [0.98, 0.02])
+    table = pd.concat([long(votes), pd.DataFrame({"problem": [1000], "source": 2, "vote": 1})])
+    assert fuse_many(table).best[1000] == 0
+
+
+def leaks(accuracies):
+    _, truth, votes = crowd(0, [*accuracies, 1], 2, 1000, [0.98, 0.02])
+    votes[:, -1] = 0
+    table = long(np.array(["ok", "leak"])[votes])
+    return table.assign(source="s" + table.source.astype(str)), truth.sum()
+
+
+@pytest.mark.parametrize("accuracies", [[0.99, 0.98, 0.95], [0.99, 0.98], [0.99]])
+def test_a_sensor_that_never_reports_the_rare_event_is_named(accuracies):
+    result, stuck = fuse_many(leaks(accuracies)[0]), f"s{len(accuracies)}"
+    assert [spot[:2] for spot in result.blind_spots] == [(stuck, "leak")]
+    assert f"Source {stuck} never reports leak" in result.headline()
+    assert re.findall(r"Least: (\w+)", result.headline()) in ([], [stuck])
+    assert f"reliable: {stuck}" not in result.headline()
+    assert result.tables()["Sources"].misses[stuck] == "leak"
+    assert result.to_dict()["blind_spots"][0]["named"] == 0
+
+
+@pytest.mark.parametrize(
+    ("occasions", "found", "named"), [(5, 0, True), (4, 0, False), (40, 2, True), (40, 3, False)]
+)
+def test_a_blind_spot_takes_five_problems_and_at_most_one_in_twenty_found(occasions, found, named):
+    votes = np.repeat([0, 1, 2], [occasions, 30, 30])[:, None].repeat(4, axis=1)
+    votes[found:occasions, 3] = 1
+    result = fuse_many(long(votes), "murphy")
+    assert result.blind_spots == ([(3, 0, occasions, found, found)] if named else [])
+
+
+def test_nearly_a_thousand_classes():
+    _, truth, votes = crowd(0, [0.9, 0.8, 0.7, 0.6, 0.5], 984, 400)
+    result = fuse_many(long(votes), frame=range(984))
+    assert result.method == "learned" and accuracy(result, truth) > 0.97
+
+
+@pytest.mark.parametrize("graded", [False, True])
+def test_shuffling_the_rows_changes_nothing(graded):
+    rng, truth, votes = crowd(0, [0.8] * 5 + [0.6], 3, 600)
+    table = long(votes[:, [0, 1, 2, 3, 4, 5, 5]], rng.random((600, 7)) < 0.8)
+    table = table.assign(problem="p" + table.problem.astype(str))
+    if graded:
+        shares = softmax(2 * np.eye(3)[table.pop("vote")] + rng.normal(size=(len(table), 3)), 1)
+        table[["A", "B", "C"]] = shares
+    known = {f"p{p}": "ABC"[truth[p]] if graded else truth[p] for p in range(20)}
+    first, second = (
+        fuse_many(rows, truth=known) for rows in (table, table.sample(frac=1, random_state=0))
     )
-    with pytest.raises(ev.InputError, match="column 'label'.*leave out 'seconds' with --ignore"):
-        fuse_many(votes)
-    fused = fuse_many(votes, ignore="seconds")
-    assert fused.best.tolist() == ["x", "y"] and "Most reliable" not in fused.headline()
+    assert first.probability.equals(second.probability.loc[first.best.index])
+    assert first.reliability.equals(second.reliability[first.reliability.index])
+    assert set(map(frozenset, first.clusters)) == set(map(frozenset, second.clusters))
+
+
+@pytest.mark.parametrize("copies", [30, 3000])
+def test_yagers_winner_is_not_lost_to_rounding(copies):
+    result = fuse_many({source: [[0.2, 0.5, 0.3]] for source in range(copies)}, "yager")
+    assert result.best.tolist() == [1] and not result.tied.any()

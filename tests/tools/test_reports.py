@@ -1,40 +1,298 @@
-"""Reading long tables of votes or masses, and their known answers."""
+"""Reading tables of votes or masses on many problems, and their known answers."""
 
+import json
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
+from crowds import crowd, long
 
-from evidential.errors import InputError
-from evidential.tools.read.reports import read_reports, read_truth
+from evidential import InputError, fuse_many
+from evidential.cli import main
+from evidential.tools.read.candidates import Columns
+from evidential.tools.read.reports import read_reports
+from evidential.tools.read.table import read_table
+from evidential.tools.read.truth import read_truth
+
+CASES = Path(__file__).parent / "cases"
+MANY = [c for c in json.loads((CASES / "cases.json").read_text("utf-8")) if "--by" in c["command"]]
+ANIMALS = {"t1": "cat", "t2": "dog", "t3": "dog", "t4": "cat"}
+
+
+@pytest.fixture
+def shell(capsys, monkeypatch):
+    """Run a command among the cases, and give its result or its refusal."""
+    monkeypatch.chdir(CASES)
+
+    def run(command):
+        status = main([*shlex.split(command), "--json"])
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out)
+
+    return run
+
+
+def advised(message):
+    """The flags of a refusal's first advice."""
+    first = re.split(r",? or ", message.partition("; ")[2])[0]
+    return " ".join(re.findall(r"--[\w-]+ (?:'[^']*'|[^\s;]*[^\s;,.])", first))
+
+
+def following(shell, command):
+    """The result of a command, after its refusals' advice was followed at most twice."""
+    for _ in range(2):
+        if isinstance(outcome := shell(command), dict):
+            return outcome
+        assert advised(outcome), outcome
+        command += " " + advised(outcome)
+    return shell(command)
+
+
+def column(labels):
+    return labels.names[labels.codes].tolist()
+
+
+def votes_of(reports):
+    return reports.hypotheses[reports.said].tolist()
+
+
+@pytest.mark.parametrize("case", MANY, ids=lambda case: case["command"].split()[1])
+def test_the_cases(shell, case):
+    outcome = shell(case["command"])
+    if isinstance(outcome, str):
+        assert case["or_refusal_naming"] in outcome
+    else:
+        assert outcome["best"] == case["reads"]["best"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fuse batch_export.csv --by HITId",
+        "fuse batch_export.csv --by HITId --names WorkerId",
+        "fuse batch_export.csv --by HITId --vote Answer.animal",
+        "fuse rater_columns.csv --by photo",
+    ],
+)
+def test_the_advice_on_the_cases_leads_to_the_answers(shell, command):
+    assert following(shell, command)["best"] == ANIMALS
+
+
+def export(labels):
+    """Sixteen columns as a platform writes them, the votes and the sources among the last."""
+    rng, truth, votes = crowd(0, [1, 1, 0.6, 1], len(labels), 12)
+    rows, labels = long(votes), np.array(labels)
+    table = pd.DataFrame({"unit": rows.problem, "title": "Tell us", "golden": False})
+    table["serial"] = 9000 + np.arange(48)
+    table["created"] = pd.date_range("2024-03-05", periods=48, freq="min")
+    table["status"] = rng.choice(["Approved", "Submitted"], 48)
+    table["seconds"] = rng.integers(5, 12, 48)
+    table["stars"] = rng.integers(2, size=48)
+    table["trust"] = rng.uniform(0.6, 1, 4).round(3)[rows.source]
+    table["country"] = np.array(["DE", "DE", "IN", "US"])[rows.source]
+    table["reward"], table["feedback"] = "$0.05", ""
+    table["image"] = "img" + rows.problem.astype(str)
+    table["mood_gold"] = labels[truth][rows.problem]
+    table["who"], table["mood"] = rows.source + 501, labels[rows.vote]
+    return table, {str(p): str(label) for p, label in enumerate(labels[truth])}
+
+
+@pytest.mark.parametrize("labels", [["glad", "sad", "calm"], [0, 1], [1, 2, 3, 4, 5]])
+@pytest.mark.parametrize("heading", ["_worker_id", "ASSIGNMENT:worker_id", "annotator", "who"])
+def test_an_export_gets_one_message_whose_advice_works(shell, tmp_path, labels, heading):
+    table, truth = export(labels)
+    table.rename(columns={"who": heading}).to_csv(tmp_path / "batch.csv", index=False)
+    command = f"fuse {tmp_path / 'batch.csv'} --by unit"
+    message = shell(command)
+    result = shell(f"{command} {advised(message)}")
+    assert "--vote mood (less likely" in message and "--ignore" not in message
+    assert result["best"] == truth and list(result["reports"]) == ["501", "502", "503", "504"]
+
+
+def test_with_the_votes_stated_the_sources_are_asked_for_and_python_is_advised_in_python():
+    table, truth = export(["glad", "sad"])
+    with pytest.raises(InputError, match="names='who' and vote='mood'"):
+        fuse_many(table, by="unit")
+    with pytest.raises(InputError, match="which column names the sources; give names='who'"):
+        fuse_many(table, by="unit", vote="mood")
+    result = fuse_many(table, vote="mood", names="who")
+    assert result.to_dict()["best"] == truth and "'seconds' (not needed)" in result.read
+
+
+@pytest.mark.parametrize("label", [list("xxyy"), [0, 0, 1, 1]])
+def test_a_column_beside_the_votes_never_costs_the_votes(label):
+    table = pd.DataFrame({"task": [1, 1, 2, 2], "worker": list("abab"), "label": label})
+    table["seconds"] = range(4)
+    with pytest.raises(InputError, match="give names='worker' and vote='label'$"):
+        fuse_many(table)
+    for fused in fuse_many(table, vote="label"), fuse_many(table, ignore="seconds"):
+        assert fused.best.tolist() == label[::2] and "Most reliable" not in fused.headline()
+
+
+def test_words_beside_masses_are_all_named(shell, tmp_path):
+    rows = ["hour,sensor,site,A,B,state", "1,x,dock,0.8,0.2,on", "1,y,roof,0.7,0.3,on"]
+    (tmp_path / "log.csv").write_text("\n".join([*rows, "2,x,dock,0.1,0.9,off"]))
+    command = f"fuse {tmp_path / 'log.csv'} --by hour"
+    assert "--ignore site,state" in shell(command)
+    assert following(shell, command)["best"] == {"1": "A", "2": "B"}
+
+
+@pytest.mark.parametrize("labels", [["cat", "dog"], [0, 1], [1, 2, 3, 4, 5], [False, True]])
+@pytest.mark.parametrize("sources", [2, 3, 5])
+@pytest.mark.parametrize("problems", [4, 60])
+def test_a_column_for_each_source_is_refused_with_a_way_that_works(
+    labels, sources, problems, tmp_path
+):
+    rng, _, votes = crowd(0, [0.8] * sources, len(labels), problems)
+    wide = pd.DataFrame(np.array(labels)[votes]).add_prefix("rater ").rename_axis("item")
+    wide.to_csv(tmp_path / "wide.csv")
+    gaps = wide.mask(rng.random(wide.shape) < 0.2)
+    shapes = [wide, wide.reset_index(), gaps, tmp_path / "wide.csv"]
+    for table in shapes + [wide.reset_index(drop=True)] * (sources > 2):
+        with pytest.raises(InputError, match="a column of votes for each source") as refusal:
+            fuse_many(table)
+        assert f"vote={list(wide)}" in str(refusal.value)
+        reports = fuse_many(table, vote=list(wide)).reports
+        assert reports.to_dict() == (gaps if table is gaps else wide).count().to_dict()
+
+
+def test_a_sheet_of_annotators_beside_other_columns(shell, tmp_path):
+    sheet = pd.read_csv(CASES / "rater_columns.csv").assign(gold="cat", text=[*"wxyz"])
+    sheet.iloc[:, [0, 5, 1, 2, 3, 4]].to_csv(tmp_path / "sheet.csv", index=False)
+    result = following(shell, f"fuse {tmp_path / 'sheet.csv'} --by photo")
+    assert result["best"] == ANIMALS and list(result["reports"]) == ["rater1", "rater2", "rater3"]
+
+
+def test_a_long_table_whose_sources_are_numbered_like_its_votes_is_read():
+    table = long(crowd(0, [0.8] * 3)[2]).set_axis(["image", "rater", "digit"], axis=1)
+    for rows in table, table.sort_values(["rater", "image"]):
+        assert fuse_many(rows).reports.tolist() == [300] * 3
+    assert fuse_many(pd.concat([table] * 2), names="rater").reports.tolist() == [300] * 3
+
+
+def votes(*labels):
+    return pd.DataFrame({"photo": 1, "worker": 100 + np.arange(len(labels)), "tags": list(labels)})
+
+
+@pytest.mark.parametrize("joint", [",", ", ", ";", "|", " / ", "+", " & ", " and ", "\n", " "])
+def test_ticked_labels_become_no_hypotheses_and_a_row_each_mends_them(joint, tmp_path):
+    ticks = [["beach", "dog"], ["beach"], ["dog"], ["boat", "beach"], ["boat"]]
+    table = votes(*map(joint.join, ticks))
+    table.to_csv(tmp_path / "ticks.csv", index=False)
+    for source in table, tmp_path / "ticks.csv":
+        with pytest.raises(InputError, match="'tags': .* several labels: 'beach.+dog', 'boat.*row"):
+            fuse_many(source)
+    assert fuse_many(votes(*ticks).explode("tags")).best.tolist() == ["beach"]
+
+
+@pytest.mark.parametrize(
+    "labels", [("good", "very good", "bad"), ("R&B", "Hip-hop/Rap", "A+", "A")]
+)
+def test_labels_that_merely_hold_a_separator_are_read(labels):
+    assert votes_of(read_reports(votes(*labels))) == list(labels)
+
+
+def test_labels_that_look_ticked_can_be_kept():
+    table = votes("Yes, surely", "Yes, maybe", "No")
+    with pytest.raises(InputError, match=r"Only if each cell is one label, give keep=\['tags'\]"):
+        read_reports(table)
+    assert len(read_reports(table, keep=["tags"]).hypotheses) == 3
+
+
+THREE = pd.DataFrame({"day": ["mon", "mon", "tue", "tue"], "who": [*"xyxy"], "vote": [*"aaab"]})
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (votes("a", ["a", "b"]), {}, "row 2, column 'tags': the cell holds a list"),
+        (votes("a", {"a"}), {"vote": "tags"}, "holds a list"),
+        (votes("a", np.ones(2)), {}, "holds a list"),
+        (votes("a", ("a", "b")), {}, "several labels"),
+        (votes(1, "1", 2, "2"), {}, "labels 1, '1', 2, '2' differ only in type"),
+        (votes("cat", "Cat", "dog", "dog."), {}, "'Cat' differs from 'cat', and 'dog.' differs"),
+        (THREE.assign(day=[1, "1", 2, 2]), {}, "column 'day': the labels 1, '1' differ"),
+        (THREE.assign(who=[1, 2, "1", 2]), {}, "column 'who': the labels 1, '1' differ"),
+        (THREE.assign(day=[[1], [1], [2], [2]]), {}, "column 'day': the cell holds a list"),
+        (
+            THREE.assign(who=["x", "", None, "y"]),
+            {},
+            "row 2, column 'who': .*see also row 3.; fill",
+        ),
+        (THREE[["day", "vote", "who"]], {}, "name the sources; give names='who'"),
+        (THREE, {"by": "dey", "vote": "vot"}, "did you mean 'day'.*did you mean 'vote'"),
+        (THREE, {"vote": "votes"}, "no column is named 'votes'"),
+        (THREE, {"by": "day", "vote": "day"}, "must name different columns"),
+        (THREE, {"names": "day", "vote": "who,vote"}, "one question at a time with vote='who'"),
+        (THREE, {"vote": "who,vote"}, "name the column of the problems with by="),
+        (THREE[["day", "vote"]], {"vote": "vote"}, "expected columns for the problem"),
+        (pd.DataFrame({"a": [*"xyy"], "sensor": [*"xyx"], "c": [*"xxy"]}), {}, "a column of votes"),
+        (pd.DataFrame([[1, "x", 0.5, 0.5]], columns=[*"psAA"]), {}, "'A'"),
+        (THREE, {"truth": {"mon": "A", "tue": "c"}}, r"mean 'a'\?\), 'c' are .* frame=\['c'\]"),
+    ],
+)
+def test_each_fault_has_its_message(table, options, message):
+    with pytest.raises(InputError, match=message):
+        fuse_many(table, **options)
+
+
+def test_ids_of_several_types_that_differ_in_their_text_are_read():
+    result = fuse_many(THREE.assign(day=["mon", "mon", 2, 2], who=["x", 7, "x", 7]))
+    assert result.best.index.tolist() == ["mon", 2] and result.reports.index.tolist() == ["x", 7]
+    assert list(result.to_dict()["best"]) == ["mon", "2"] and "mon" in repr(result)
+
+
+@pytest.mark.parametrize("header", ["", "photo,answer\n", "Checked\n\nphoto,answer\n", ",0\n"])
+def test_known_answers_keep_their_first_row_with_or_without_a_header(header, tmp_path):
+    (tmp_path / "gold.csv").write_text(f"{header}mon,b\ntue,b\n")
+    result = fuse_many(THREE, truth=tmp_path / "gold.csv")
+    assert result.best.tolist() == ["b", "b"] and "answers to 2 problems" in result.read
 
 
 def test_a_long_table_of_votes_keeps_its_types():
     table = pd.DataFrame({"worker": list("aab"), "task": [1, 2, 1], "label": [True, None, False]})
     for source in table, table.set_index(["task", "worker"]):
         reports = read_reports(source)
-        assert reports.problems.tolist() == [1, 1] and reports.sources.tolist() == ["a", "b"]
-        assert [type(vote) for vote in reports.votes] == [bool, bool]
+        assert column(reports.problems) == [1, 1] and column(reports.sources) == ["a", "b"]
+        assert [type(vote) for vote in votes_of(reports)] == [bool, bool]
 
 
 def test_a_long_table_of_masses_and_its_answers(tmp_path):
     (tmp_path / "log.csv").write_text("who;hour;A;A|B\nx;1;0,5;0,5\nx;2;;1\n")
     reports = read_reports(tmp_path / "log.csv", by="hour")
-    assert reports.sources.tolist() == ["x", "x"] and reports.evidence.frame == ("A", "B")
-    assert reports.evidence.masses.tolist() == [[0.5, 0.5], [0, 1]]
+    assert column(reports.sources) == ["x", "x"] and reports.evidence().frame == ("A", "B")
+    assert reports.masses.tolist() == [[0.5, 0.5], [0, 1]]
     assert read_truth(pd.DataFrame({"p": [1, 2], "a": ["A", None]})) == {1: "A"}
-    with pytest.raises(InputError, match="row 2: 1 already has the answer 'A'"):
-        read_truth(pd.DataFrame({"p": [1, 1], "a": ["A", "B"]}))
+    with pytest.raises(InputError, match="row 2: .* two different answers: '1', '2'"):
+        read_truth(pd.DataFrame({"p": [1, 1, 2, 2], "a": [*"ABAB"]}))
 
 
 def test_a_files_labels_have_one_spelling(tmp_path):
     path = tmp_path / "votes.csv"
     path.write_text("p,s,v,notes\n1,é,1,ok\n1.0,b,1.0,\n２,e\u0301,NA,\n2,b,n/a,\n", "utf-8")
     reports = read_reports(path)
-    assert reports.problems.tolist() == ["1", "1", "2"] and set(reports.sources) == {"é", "b"}
-    assert reports.votes.tolist() == ["1", "1", "NA"]
+    assert column(reports.problems) == ["1", "1", "2"] and set(reports.sources.names) == {"é", "b"}
+    assert votes_of(reports) == ["1", "1", "NA"]
     path.write_text("p,s,v\n1,a,cat\n1,b,Cat\n")
-    with pytest.raises(InputError, match="row 3: 'Cat' differs from 'cat'.*--keep"):
+    with pytest.raises(InputError, match=r"row 3.*'Cat' differs from 'cat'.*keep=\['Cat'\]"):
         read_reports(path)
-    assert read_reports(path, keep="Cat").votes.tolist() == ["cat", "Cat"]
+    assert votes_of(read_reports(path, keep="Cat")) == ["cat", "Cat"]
     path.write_text("p,s,v\n1,a,cat\n1,b,cat.\n")
-    with pytest.raises(InputError, match="row 3: 'cat.' differs from 'cat'.*full stop"):
+    with pytest.raises(InputError, match="row 3.*'cat.' differs from 'cat'.*full stop"):
         read_reports(path)
+
+
+def columns(**cells):
+    return Columns(read_table(pd.DataFrame(cells)))
+
+
+def test_the_bounds_of_the_rules_that_advise():
+    assert not columns(p=[*range(80), *range(20)], q=0).repeat(0)
+    assert columns(p=[*range(79), *range(21)], q=0).repeat(0)
+    assert columns(a=[0.5, 0.5], b=0.41).are_masses([0, 1])
+    assert not columns(a=[0.5, 0.5], b=0.39).are_masses([0, 1])
+    assert columns(a=[*"xxzz"], b=[*"xyxy"]).shares(0, [1])
+    assert not columns(a=[*"xzzz"], b=[*"xyxy"]).shares(0, [1])

@@ -1,127 +1,141 @@
-"""A long table of reports on many problems, and their known answers."""
+"""A long table of reports on many problems: votes, or a mass for each focal set."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from evidential.core.evidence import Evidence
-from evidential.tools.advice import counted
-from evidential.tools.read.cells import objects, spelling, texts, tidy
-from evidential.tools.read.glance import rough, sample
+from evidential.core.evidence import Array, Evidence
+from evidential.errors import LimitError
+from evidential.tools.advice import MAX_LISTED, counted, option, quoted
+from evidential.tools.read.cells import cell_text
 from evidential.tools.read.grid import Table
+from evidential.tools.read.labels import BLANK, Labels, positions
 from evidential.tools.read.masses import masses_of
+from evidential.tools.read.options import Names, Reading, listed
+from evidential.tools.read.roles import Roles, roles_of
 from evidential.tools.read.table import Source, read_table
-from evidential.tools.read.vocabulary import REMARKS
+from evidential.tools.read.votes import check_one_each, check_spelling, labels_of
 
-_PLAIN_LABEL = re.compile(r"(?i)^(?:(\d+)\.0|\?|#?n/a|nan|null)$")
-WIDE = (
-    "there seems to be a column of votes for each source. Give one vote a row, under the headings "
-    "problem, source, vote; from a DataFrame with the problems as its index, that is "
-    "table.stack().rename_axis(['problem', 'source']).reset_index(name='vote')"
-)
-_SAY_SO = "say so with names= or --names"
-_SOURCE = "worker|source|sensor"
+MAX_HYPOTHESES = 1000
+MAX_CELLS = 10**8  # votes times hypotheses
 
 
 @dataclass(frozen=True, eq=False)
 class Reports:
-    """What sources said about many problems: one vote or one mass function a row."""
+    """What sources said about many problems. Each report has `said` a row of `masses`."""
 
-    problems: np.ndarray
-    sources: np.ndarray
-    votes: np.ndarray | None
-    evidence: Evidence | None  # (rows, sets)
+    problems: Labels
+    sources: Labels
+    hypotheses: pd.Index
+    said: NDArray[np.intp]  # (reports,)
+    masses: Array  # (different reports, sets)
     read: str
+    graded: bool  # False for votes
+    sets: tuple[int, ...] | None = None  # as bit masks; None if they are the single hypotheses
+
+    def evidence(self) -> Evidence:
+        """The rows of `masses` as mass functions."""
+        sets = self.sets or tuple(1 << h for h in range(len(self.hypotheses)))
+        return Evidence(tuple(map(str, self.hypotheses)), sets, self.masses)
 
 
-def read_reports(source: Source, by: Any = None, frame: Any = None, **reading: Any) -> Reports:
-    """A long table: the problem, the source, then a column of votes or one for each focal set."""
+def declared(frame: Iterable[Hashable] | None) -> list[Hashable]:
+    """The hypotheses of the option `frame`, in their own type."""
+    if isinstance(frame, np.ndarray):
+        return frame.tolist()
+    return [*listed(frame)] if frame is None or isinstance(frame, str) else [*frame]
+
+
+def read_reports(
+    source: Source,
+    by: Hashable = None,
+    frame: Iterable[Hashable] | None = None,
+    vote: Names = None,
+    **reading: Unpack[Reading],
+) -> Reports:
+    """The reports in a table. `by` is the problem's column, and `vote` one of votes, or several."""
     if isinstance(source, pd.DataFrame) and all(source.index.names):
         source = source.reset_index(drop=source.index.names[0] in source)
-    table = read_table(source, **reading)
-    remarks = [name for name in table.header[3:] if REMARKS.fullmatch(name)]
-    table = table.without([table.find(n) for n in remarks if not table.keeps(n)], "remarks")
-    if len(table.header) < 3:
-        raise table.error("expected columns for the problem, the source, and its vote or masses")
-    stated, voted = table.find(table.names) if table.names else None, len(table.header) == 3
-    problem = _key(table, "task|item|problem", stated) if by is None else table.find(by)
-    who = _key(table, _SOURCE, problem) if stated is None else stated
-    table = _one_spelling(table, range(3) if voted else [problem, who], problem)
-    if stated is None:
-        _check_shape(table, problem, who)
-    if voted and (silent := _empty(table.columns[3 - problem - who])).any():
-        table = table.take(~silent)
-    for j in problem, who:
-        table.refuse(_empty(table.columns[j]), j, "the cell is empty; fill it, or --ignore-rows")
-    keys, rest = (table.columns[problem], table.columns[who]), table.without([problem, who])
-    for j, cells in enumerate([] if voted else map(sample, rest.columns)):
-        if cells and np.isnan(rough(cells)).all():
-            others = ", ".join(repr(name) for name in rest.header if name != rest.header[j])
-            advice = f"if they are the votes, leave out {others} with --ignore, and else this one"
-            raise rest.error(f"this column holds words, not masses; {advice}", column=j)
-    headings = table.header[problem], table.header[who]
-    where = f"the problem in column {headings[0]!r} and the source in {headings[1]!r}"
-    read = table.describe(f"{counted(len(table), 'vote' if voted else 'report')}, with {where}")
-    evidence = None if voted else masses_of(rest, frame, keys[1], by_row=False)[0]
-    return Reports(*keys, rest.columns[0] if voted else None, evidence, read)
+    table, roles = roles_of(read_table(source, **reading), by, vote)
+    dtypes = source.dtypes if isinstance(source, pd.DataFrame) else pd.Series()
+    typed = {cell_text(name): name for name in dtypes.index}
+    if not roles.votes:
+        return _masses(table, roles, declared(frame), typed)
+    # Whole numbers beside an empty cell are read as floats, whatever the DataFrame held.
+    floats = {cell_text(name) for name, dtype in dtypes.items() if dtype.kind == "f"}
+    whole = floats.isdisjoint(table.header[j] for j in roles.votes)
+    return _votes(table, roles, declared(frame), typed, whole)
 
 
-def _check_shape(table: Table, problem: int, source: int) -> None:
-    """Refuse a table whose would-be sources are votes, as where each source has a column."""
-    head = [texts(cells[:200]) for cells in table.columns]
-    headed = re.fullmatch(_SOURCE, table.header[source], re.I)
-    rest = [j for j in range(len(head)) if j not in (problem, source)]
-    names, votes = [*filter(None, head[source])], {text for j in rest for text in head[j]}
-    like_votes = 2 * sum(name in votes for name in names) >= len(names)
-    if headed and not like_votes:
-        return
-    keys = pd.DataFrame({j: table.columns[j] for j in (problem, source, rest[0])})
-    alone = keys[problem].is_unique and (like_votes or keys[source].nunique() > 1)
-    repeats = keys.duplicated([problem, source]).mean() > 0.2
-    # Numbered sources may coincide with numbered votes, but each reports once on a problem.
-    numbered = "".join(names).isdecimal() and (headed or set(head[problem]) - votes and not repeats)
-    if alone or (like_votes and not numbered):
-        raise table.error(f"{WIDE}. If this column does name the sources, {_SAY_SO}", column=source)
-    if repeats and len(rest) == 1 and not headed and not keys.duplicated([problem, *rest]).any():
-        raise table.error(f"if this column names the sources, {_SAY_SO}", column=rest[0])
+def _masses(
+    table: Table, roles: Roles, frame: list[Hashable], typed: dict[str, Hashable]
+) -> Reports:
+    """The reports of a table with a column for each focal set."""
+    problems, sources = _keys(table, roles, np.ones(len(table), bool), typed)
+    sets = table.without([j for j in roles[:2] if isinstance(j, int)])
+    evidence = masses_of(
+        sets, frame or None, sources.names.to_numpy()[sources.codes], by_row=False
+    )[0]
+    typed = typed | {str(name): name for name in frame}
+    hypotheses = pd.Index([typed.get(name, name) for name in evidence.frame], tupleize_cols=False)
+    read = table.describe(f"{counted(len(table), 'report')}, with {roles.in_words(table)}")
+    said = np.arange(len(table))
+    return Reports(problems, sources, hypotheses, said, evidence.masses, read, True, evidence.sets)
 
 
-def read_truth(source: Source) -> dict[Any, Any]:
-    """Known answers by problem, from a table of these two columns with a header."""
-    table = read_table(source)
-    if len(table.header) != 2:
-        raise table.error("the known answers must have two columns: the problem and its answer")
-    table, truth = _one_spelling(table, [0, 1], 0), dict[Any, Any]()
-    table = table.take(~_empty(table.columns[1]))
-    for row, (problem, answer) in enumerate(zip(*(c.tolist() for c in table.columns), strict=True)):
-        if truth.setdefault(problem, answer) != answer:
-            raise table.error(f"{problem!r} already has the answer {truth[problem]!r}", row)
-    return truth
+def _votes(
+    table: Table, roles: Roles, frame: list[Hashable], typed: dict[str, Hashable], whole: bool
+) -> Reports:
+    """The reports of a table with one column of votes, or one for each source."""
+    votes = labels_of(table, roles.votes)
+    check_spelling(table, roles.votes, votes)
+    check_one_each(table, roles.votes, votes)
+    cast = votes.codes != BLANK
+    problems, sources = _keys(table, roles, cast, typed)
+    (said, hypotheses), _ = votes.take(cast).sorted()
+    if whole and hypotheses.dtype == float and not any(hypotheses % 1):
+        hypotheses = hypotheses.astype(int)
+    if frame:
+        more = pd.Index(frame, tupleize_cols=False).unique()
+        hypotheses = hypotheses.append(more[positions(more.tolist(), hypotheses) < 0])
+    if len(hypotheses) > MAX_HYPOTHESES or len(said) * len(hypotheses) > MAX_CELLS:
+        raise LimitError(
+            f"{len(said):,} votes for {len(hypotheses):,} different answers are too many; if the "
+            f"votes are not in {quoted([table.header[j] for j in roles.votes])}, name their column "
+            f"with {option('vote')}"
+        )
+    read = table.describe(f"{counted(len(said), 'vote')}, with {roles.in_words(table)}")
+    return Reports(problems, sources, hypotheses, said, np.eye(len(hypotheses)), read, False)
 
 
-def _one_spelling(table: Table, columns: Iterable[int], problem: int) -> Table:
-    """A file's labels, such that 7.0 is 7 and n/a is empty. Two typed nearly alike are refused."""
-    cells = list(table.columns)
-    for j in columns if table.index is None else ():
-        codes, found = pd.factorize(objects(texts(cells[j])))
-        labels = objects(_PLAIN_LABEL.sub(r"\1", spelling(tidy(label))) for label in found)
-        cells[j], seen = labels[codes], dict[str, str]()
-        for code, label in enumerate(labels if j != problem else ()):
-            if (other := seen.setdefault(label.casefold().rstrip("."), label)) != label:
-                cause = f"differs from {other!r} only in case or a full stop"
-                table.doubt(label, cause, int(np.argmax(codes == code)))
-    return replace(table, columns=cells)
+def _keys(
+    table: Table, roles: Roles, cast: NDArray[np.bool_], typed: dict[str, Hashable]
+) -> tuple[Labels, Labels]:
+    """The problem and the source of each report. `cast` marks the cells that hold one, by row."""
+    each = max(len(roles.votes), 1)
+    reporting = cast.reshape(-1, each).any(axis=1) if each > 1 else cast
+    if roles.problem is None:
+        problems = Labels.of(table.row_numbers if table.index is None else table.index)
+    else:
+        problems = _filled(table, roles.problem, reporting)
+    if roles.source is None:
+        names = [typed.get(table.header[j], table.header[j]) for j in roles.votes]
+        sources = Labels(np.tile(np.arange(each), len(table)), pd.Index(names, tupleize_cols=False))
+        problems = Labels(problems.codes.repeat(each), problems.names)
+    else:
+        sources = _filled(table, roles.source, reporting)
+        check_spelling(table, [roles.source], sources)
+    return problems.take(cast), sources.take(cast)
 
 
-def _key(table: Table, headings: str, taken: int | None) -> int:
-    """The first free column with one of these headings, or else the first free column."""
-    free = [j for j in range(len(table.header)) if j != taken]
-    return next((j for j in free if re.fullmatch(headings, table.header[j], re.I)), free[0])
-
-
-def _empty(cells: np.ndarray) -> np.ndarray:
-    return cells == "" if cells.dtype == object else cells != cells
+def _filled(table: Table, column: int, reporting: NDArray[np.bool_]) -> Labels:
+    """A column of names, which no row that holds a report may leave empty."""
+    labels = labels_of(table, [column])
+    if rows := np.flatnonzero((labels.codes == BLANK) & reporting).tolist():
+        advice = f"fill it in, or lose the report with {table.leave_out(rows=rows[:MAX_LISTED])}"
+        raise table.error(f"the cell is empty{table.also(rows[1:])}; {advice}", rows[0], column)
+    return labels

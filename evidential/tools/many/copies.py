@@ -1,0 +1,172 @@
+"""Who copies whom: clusters of sources that give the same wrong answers."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from evidential.core.compiling import compiled
+from evidential.core.evidence import Array
+from evidential.tools.many.log import ENOUGH, ROUNDING, UNKNOWN, Integers, Log, Mask
+
+MAX_COMPARED = 1000  # copies are sought among this many sources, the busiest
+MAX_PAIRS = 1e8  # pairs of reports in one comparison of the sources; past it, problems are sampled
+LINKED = 0.5  # the kappa of two sources' errors above which they are taken for copies
+IN_STEP = 0.95  # the correlation of two sources' probabilities above which they are copies
+DISSENT = 3.5  # the standard deviations by which witnesses must agree, to show a group wrong
+_SHARINGS = 3  # rounds in which sources that echo one another divide their say
+
+
+class SharedErrors(NamedTuple):
+    """How often two sources make the same error. Each is (sources, sources), and symmetric."""
+
+    excess: Array  # beyond chance
+    variance: Array  # of the excess, for independent sources
+    most: Array  # the excess of a perfect copy
+
+    def kappa(self) -> Array:
+        """Cohen's kappa, or 0 where luck could give it to one of so many pairs."""
+        pairs = (len(self.most) + 1) ** 2
+        luck = np.sqrt(2 * np.log(pairs) * (self.variance + 0.5))  # the largest of so many normals
+        return np.where(self.excess > luck, self.excess / (self.most + ROUNDING), 0)
+
+
+def clusters(log: Log, known: Integers) -> Integers:
+    """Each source's cluster, by the number of one member: (sources,)."""
+    cluster, (votes, named) = np.arange(log.sources), _as_votes(log)
+    busiest = np.argsort(-log.seen, kind="stable")[:MAX_COMPARED]
+    who = busiest[log.seen[busiest] >= ENOUGH]
+    # Beside an answer that is no hypothesis, every report is an error: this measures agreement.
+    alike = shared_errors(votes, named, who, np.full(log.problems, log.hypotheses))
+    agreement = alike.kappa()
+    if not agreement.any() and not log.graded:
+        return cluster
+    answer = np.where(known == UNKNOWN, _first_guess(votes, named, who, alike), known)
+    twin = _groups(_in_step(log, who)) if log.graded else np.arange(len(who))
+    linked = shared_errors(votes, named, who, answer).kappa() > LINKED
+    group = _groups(linked | (twin == twin[:, None]))
+
+    # Accurate sources seem to err together too, wherever the first guess is wrong. So a group
+    # stands only if the others show it wrong. The loosest is tried first.
+    suspects = [group == g for g in np.flatnonzero(np.bincount(group) > 1)]
+    for inside in sorted(suspects, key=lambda inside: agreement[inside][:, inside].max()):
+        first = np.unique(group, return_index=True)[1]
+        witnesses = who[first[~inside[first]]]  # one from each other group
+        if np.ptp(twin[inside]) and not _outvoted(votes, named, who[inside], witnesses):
+            group[inside] = len(who) + twin[inside]
+    _, first, member = np.unique(group, return_index=True, return_inverse=True)
+    cluster[who] = who[first[member]]
+    return cluster
+
+
+def weights(log: Log, cluster: Integers) -> Array:
+    """Each report's share of the one vote that its cluster has on its problem: (reports,)."""
+    weight = np.ones(len(log.source))
+    in_company = np.bincount(cluster)[cluster] > 1
+    shared = np.flatnonzero(in_company[log.source])
+    voice = cluster[log.source[shared]] * log.problems + log.problem[shared]
+    _, same, sizes = np.unique(voice, return_inverse=True, return_counts=True)
+    weight[shared] = 1 / sizes[same]
+    return weight
+
+
+def shared_errors(log: Log, named: Integers, who: Integers, answer: Integers) -> SharedErrors:
+    """The errors that the sources `who` share, on the problems whose `answer` is not unknown."""
+    k, n = log.hypotheses, len(who)
+    slot = np.full(log.sources, n, np.uintp)
+    slot[who] = np.arange(n)
+    crowd = np.diff(log.starts) * (answer != UNKNOWN)
+    if (work := crowd @ crowd.clip(max=n)) > MAX_PAIRS:
+        sampled = np.random.default_rng(0).random(log.problems) < MAX_PAIRS / work
+        answer = np.where(sampled, answer, UNKNOWN)
+    tables, meetings = np.zeros((n, k + 1, k)), np.zeros((n, n + 1, 2), np.int32)
+    _count(log.starts, slot[log.source], named, answer, tables, meetings)
+    differs, repeats = meetings[:, :n, 0], meetings[:, :n, 1]
+
+    chance = _chance_of_repeating(tables)
+    hits, misses = repeats * (1 - chance), differs * chance
+    most = hits + differs - misses
+    np.fill_diagonal(hits, 0)
+    one_way = hits - misses, hits + chance * (misses - hits), most
+    return SharedErrors(*((table + table.T) / 2 for table in one_way))
+
+
+@compiled
+def _count(
+    starts: Integers,
+    slot: NDArray[np.uintp],
+    named: Integers,
+    answer: Integers,
+    tables: Array,
+    meetings: NDArray[np.int32],
+) -> None:
+    """Fill the tables (s, answer, named), and count how often t differs from an error of s
+    (s, t, 0) or repeats it (s, t, 1). `slot` numbers each report's source; the last is not judged.
+    """
+    for p in np.flatnonzero(answer >= 0):
+        first, end = np.uintp(starts[p]), np.uintp(starts[p + 1])  # unsigned indices are faster
+        for r in range(first, end):
+            s = slot[r]
+            if s == np.uintp(len(tables)):
+                continue
+            tables[s, answer[p], named[r]] += 1
+            if named[r] != answer[p]:
+                for other in range(first, end):
+                    meetings[s, slot[other], np.uintp(named[other] == named[r])] += 1
+
+
+def _chance_of_repeating(tables: Array) -> Array:
+    """The chance that t, by its own habits, makes an error that s made: (s, t)."""
+    answer, named = np.nonzero(tables.any(axis=0))
+    wrong = answer != named
+    errors = tables[:, answer[wrong], named[wrong]]
+    habits = errors / tables.sum(axis=2).clip(min=1)[:, answer[wrong]]
+    return errors / errors.sum(axis=1, keepdims=True).clip(min=1) @ habits.T
+
+
+def _as_votes(log: Log) -> tuple[Log, Integers]:
+    """The reports that single out a hypothesis, and which. One that names a set makes no error."""
+    votes = log if log.single.all() else log.only(log.single)
+    return votes, log.favours.argmax(axis=1)[votes.entry]
+
+
+def _first_guess(log: Log, named: Integers, who: Integers, alike: SharedErrors) -> Integers:
+    """The vote, in which sources that echo one another share about one say: (problems,)."""
+    overlap = alike.most / (alike.most.diagonal()[:, None] + ROUNDING)
+    echo, say = alike.kappa() ** 2 * overlap, np.ones(log.sources)
+    for _ in range(_SHARINGS):
+        say[who] /= say[who] + echo @ say[who]
+    cell = named * log.problems + log.problem
+    votes = np.bincount(cell, say[log.source], log.hypotheses * log.problems)
+    return votes.reshape(log.hypotheses, log.problems).argmax(axis=0)
+
+
+def _in_step(log: Log, who: Integers) -> Mask:
+    """Whether two sources' probabilities vary in step around what each usually gives."""
+    blend = log.shares @ np.arange(log.hypotheses)  # one number for a report
+    usual = np.bincount(log.entry, blend) / log.uses
+    unusual = blend - usual[log.entry]
+    x = csr_array((unusual, log.source, log.starts), (log.problems, log.sources))[:, who]
+    energy = ((x * x).T @ (x != 0)).toarray()  # of s, on the problems that it shares with t
+    return (x.T @ x).toarray() > IN_STEP * np.sqrt(energy * energy.T) + ROUNDING
+
+
+def _groups(linked: Mask) -> Integers:
+    """Each source's group of directly or indirectly linked ones."""
+    return connected_components(csr_array(linked))[1]
+
+
+def _outvoted(log: Log, named: Integers, members: Integers, witnesses: Integers) -> bool:
+    """Whether witnesses agree in their dissent from a group, as they would not if it were right."""
+    theirs = np.isin(np.arange(log.sources), members)[log.source]
+    cell = log.problem[theirs] * log.hypotheses + named[theirs]
+    cells, votes = np.unique(cell, return_counts=True)
+    rising = np.argsort(votes, kind="stable")
+    problem, agreed = np.divmod(cells[rising[votes[rising] > 1]], log.hypotheses)
+    answer = np.full(log.problems, UNKNOWN)
+    answer[problem] = agreed  # the last, with most votes, stands
+    shared = shared_errors(log, named, witnesses, answer)
+    luck = np.sqrt(2 * shared.variance.sum() + len(witnesses) ** 2)
+    return bool(shared.excess.sum() > DISSENT * luck)

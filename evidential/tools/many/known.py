@@ -1,0 +1,59 @@
+"""The answers that are known, matched with the problems and hypotheses of the reports."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from os import PathLike
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from evidential.errors import InputError
+from evidential.tools.advice import MAX_LISTED, nearest, option
+from evidential.tools.many.log import UNKNOWN, Integers
+from evidential.tools.read.labels import positions
+from evidential.tools.read.truth import read_truth
+from evidential.tools.show.text import listing
+
+Truth: TypeAlias = (
+    str | PathLike[str] | pd.DataFrame | pd.Series | Mapping | Sequence[Hashable] | np.ndarray
+)
+
+
+def known_answers(truth: Truth | None, problems: pd.Index, hypotheses: pd.Index) -> Integers:
+    """Each problem's position of its answer among the hypotheses, or `UNKNOWN`: (problems,)."""
+    known = np.full(len(problems), UNKNOWN)
+    if truth is None:
+        return known
+    given = _by_problem(truth, problems)
+    rows = positions(given.index.tolist(), problems)
+    if len(given) and rows.max() < 0:
+        raise InputError(f"truth names none of the problems, which are {listing(problems)}")
+    given, rows = given[rows >= 0], rows[rows >= 0]
+    answers = positions(given.tolist(), hypotheses)
+    if strange := list(dict.fromkeys(given[answers < 0].map(str))):
+        raise _no_hypothesis(strange[:MAX_LISTED], [str(name) for name in hypotheses])
+    known[rows] = answers
+    if len(torn := given.index[known[rows] != answers].unique()):
+        raise InputError(f"truth gives two answers to problem {listing(torn)}")
+    return known
+
+
+def _by_problem(truth: Truth, problems: pd.Index) -> pd.Series:
+    """The answers in any of their forms, as a Series by problem."""
+    if isinstance(truth, str | PathLike | pd.DataFrame):
+        truth = read_truth(truth)
+    elif not isinstance(truth, Mapping | pd.Series):
+        if np.shape(truth) != problems.shape or not problems.equals(pd.RangeIndex(len(problems))):
+            raise InputError("give the known answers by problem, as a dict or a Series")
+        truth = dict(enumerate(truth))
+    return pd.Series(truth, dtype=object).dropna()
+
+
+def _no_hypothesis(strange: list[str], hypotheses: list[str]) -> InputError:
+    """The refusal of answers that no source names. A slip is to be corrected, not declared."""
+    shown = [nearest(answer, hypotheses) for answer in strange]
+    subject = "answer {} is" if len(strange) == 1 else "answers {} are"
+    cause = f"the known {subject.format(', '.join(shown))} none of the hypotheses"
+    new = [answer for answer, text in zip(strange, shown, strict=True) if text == repr(answer)]
+    advice = f"correct it, or declare it with {option('frame', new or None)}"
+    return InputError(f"{cause}, {listing(hypotheses)}; {advice}")

@@ -1,0 +1,60 @@
+"""A column of labels, such as problems, sources or votes, as numbers and what they stand for."""
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+BLANK = -1  # the code of a row without a label
+_FEW = 256  # names to make room for at first; room for every row takes longer
+
+Places = NDArray[np.intp] | slice
+
+
+class Labels(NamedTuple):
+    """A label for each row. The names keep their type."""
+
+    codes: NDArray[np.intp]  # (rows,): each row's position among the names
+    names: pd.Index
+
+    @classmethod
+    def of(cls, values: np.ndarray | pd.Index) -> Self:
+        """The labels, with the names in the order in which they first come."""
+        codes, names = pd.factorize(values, size_hint=_FEW)
+        return cls(codes, pd.Index(names, tupleize_cols=False).infer_objects())
+
+    def take(self, rows: NDArray[np.bool_]) -> Self:
+        """The labels of some rows, none blank, without the names that these do not use."""
+        if rows.all():
+            return self
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.names)) > 0
+        return type(self)((used.cumsum() - 1)[codes], self.names[used].infer_objects())
+
+    def sorted(self) -> tuple[Self, Places]:
+        """The same labels with their names in order, and the new place of each name.
+
+        Names that cannot be compared are sorted by their text.
+        """
+        if self.names.is_monotonic_increasing:
+            return self, slice(None)
+        try:
+            order = np.argsort(self.names.to_numpy(), kind="stable")
+        except TypeError:
+            order = np.argsort([str(name) for name in self.names], kind="stable")
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        return type(self)(places[self.codes], self.names[order]), places
+
+
+def positions(values: Sequence[Hashable], names: pd.Index) -> NDArray[np.intp]:
+    """Where each value is among the names, by its text if need be, as from a file; else -1."""
+    found = names.astype(object).get_indexer(pd.Index(values, dtype=object, tupleize_cols=False))
+    if len(lost := np.flatnonzero(found < 0)):
+        by_text = {str(name): place for place, name in enumerate(names)}
+        for i in lost:
+            text = str(values[i])
+            found[i] = by_text.get(text, by_text.get(text.removesuffix(".0"), -1))
+    return found
