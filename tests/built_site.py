@@ -263,7 +263,9 @@ LOWEST_CONTRAST = """() => {
         .filter((e) => e.checkVisibility({visibilityProperty: true}))
         .filter((e) => hasText(e) || e.matches("input, select"))
         .map((e) => {
-            const ratio = light(blend(channels(style(e).color), behind(e))) / light(behind(e));
+            const [r, g, b, a = 1] = channels(style(e).color);
+            const text = blend([r, g, b, a * style(e).opacity], behind(e));
+            const ratio = light(text) / light(behind(e));
             return [Math.max(ratio, 1 / ratio), e.outerHTML.slice(0, 200)];
         });
     return found.sort((a, b) => a[0] - b[0])[0];

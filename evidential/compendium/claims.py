@@ -129,9 +129,10 @@ class Claims:
     ) -> pd.DataFrame:
         """Enter cells for which the paper gives too little, each with what is missing."""
         printed = cells(declared(name))
+        causes: dict[Cell, str] = cells(missing)
         rows = {
             cell: {"printed": printed[cell], "verdict": "uncheckable", "cause": sentences(cause)}
-            for cell, cause in cells(missing).items()
+            for cell, cause in causes.items()
         }
         table = self._enter(name, rows, importance, "", caption or "What cannot be checked.")
         return table[["printed", "cause"]].rename(columns={"cause": "what is missing"})
