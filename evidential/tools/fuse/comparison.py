@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from html import escape
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, Unpack
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from evidential.tools.fuse.answer import Answer, as_trusted, combined, lead_is_h
 from evidential.tools.fuse.choice import Choice
 from evidential.tools.fuse.departures import DEPARTURES
 from evidential.tools.fuse.earlier import Given, gather
+from evidential.tools.read.options import Names, PerName, Reading
 from evidential.tools.show.latex import escaped, latex
 from evidential.tools.show.text import on_one_line, without_mathematics
 
@@ -66,12 +67,13 @@ def compare(
     sources: Given,
     *rules: Method,
     show: str = "probability",
-    frame: Iterable[str] | str | None = None,
+    frame: Names = None,
+    reliability: PerName | None = None,
     order: str | None = None,
     mu: float | None = None,
     lam: float | None = None,
     alpha: float | None = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Comparison:
     """A row for each of `RULES` and each function given, and a column for each hypothesis.
 
@@ -79,7 +81,7 @@ def compare(
     """
     if show not in FIELDS:
         raise InputError(f"show must be one of {', '.join(FIELDS)}, not {show!r}")
-    evidence = as_trusted(gather(sources, "discounted", frame, **reading))
+    evidence = as_trusted(gather(sources, "discounted", frame, reliability, **reading))
     choices = {name: Choice.of(m, mu, lam, alpha, order) for name, m in _by_name(rules).items()}
     answers, notes = _answers(evidence, choices)
     rows = pd.concat({name: getattr(own, show) for name, own in answers.items()}, axis=1)

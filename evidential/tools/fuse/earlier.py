@@ -1,8 +1,8 @@
 """Gathering one problem's sources. An earlier result among them stands for its own sources."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import count
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -11,43 +11,47 @@ from evidential.core.evidence import Evidence
 from evidential.errors import InputError
 from evidential.fusion.rules import Method
 from evidential.tools.fuse.result import Fusion
+from evidential.tools.read.options import Names, PerName, Reading
 from evidential.tools.read.sources import Sources, SourceTable, read_sources
 
-Reading: TypeAlias = Mapping[Any, float] | pd.Series | Fusion
-Given: TypeAlias = Sources | Sequence[Reading] | Mapping[str, Reading]
-Reliability: TypeAlias = Mapping[str, float] | Sequence[float] | str
+Item: TypeAlias = Mapping[Any, float] | pd.Series | Fusion
+Given: TypeAlias = Sources | Sequence[Item] | Mapping[str, Item]
 
 
 def gather(
-    sources: Given, method: Method, frame: Iterable[str] | str | None, **reading: Any
+    sources: Given,
+    method: Method,
+    frame: Names,
+    reliability: PerName | None,
+    **reading: Unpack[Reading],
 ) -> SourceTable:
     """Read the sources, and join them to those of any earlier results."""
-    readings = _listed(sources)
-    if len(readings) > 1 and method != "dempster" and any(map(_is_fused_mass, readings)):
+    items = _listed(sources)
+    if len(items) > 1 and method != "dempster" and any(map(_is_fused_mass, items)):
         raise InputError(
             "an earlier result's mass would count as one source, however many it holds; to add a "
             "late reading, give the result itself, as in fuse([earlier, late])"
         )
-    parts = [m._given for m in readings if isinstance(m, Fusion)]
+    parts = [m._given for m in items if isinstance(m, Fusion)]
     if not parts:
-        return read_sources(sources, frame, **reading)
+        return read_sources(sources, frame, reliability=reliability, **reading)
     late = _late_readings(sources, taken={name for part in parts for name in part.names})
     if late:
-        known = parts[0].evidence.frame
-        parts.append(read_sources(late, known if frame is None else frame, **reading))
-    elif any(option is not None for option in (frame, *reading.values())):
+        frame = parts[0].evidence.frame if frame is None else frame
+        parts.append(read_sources(late, frame, reliability=reliability, **reading))
+    elif any(option is not None for option in (frame, reliability, *reading.values())):
         raise InputError("earlier results keep their frame and reliabilities; give neither again")
     return _joined(parts)
 
 
-def _listed(sources: Given) -> list[Reading]:
+def _listed(sources: Given) -> list[Item]:
     """The items of a list or a dict. A file or a table has none."""
     if isinstance(sources, Mapping):
         return list(sources.values())
     return list(sources) if isinstance(sources, list | tuple) else []
 
 
-def _is_fused_mass(m: Reading) -> bool:
+def _is_fused_mass(m: Item) -> bool:
     """Whether this is the field `mass` of a `Fusion`."""
     return isinstance(m, pd.Series) and (m.name, m.index.name) == (
         "mass",
@@ -55,7 +59,7 @@ def _is_fused_mass(m: Reading) -> bool:
     )
 
 
-def _late_readings(sources: Given, taken: set[str]) -> dict[str, Reading]:
+def _late_readings(sources: Given, taken: set[str]) -> dict[str, Item]:
     """The sources that are no earlier results, by their own names or else by unused ones."""
     if isinstance(sources, Mapping):
         return {name: m for name, m in sources.items() if not isinstance(m, Fusion)}

@@ -1,25 +1,25 @@
 """`fuse`: from a table of sources to a decision on one problem."""
 
-from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 from evidential.fusion.rules import Method
 from evidential.tools.fuse.choice import Choice
-from evidential.tools.fuse.earlier import Given, Reliability, gather
+from evidential.tools.fuse.earlier import Given, gather
 from evidential.tools.fuse.result import Fusion, fuse_table
+from evidential.tools.read.options import Names, PerName, Reading
 
 
 def fuse(
     sources: Given,
     method: Method | None = None,
     *,
-    frame: Iterable[str] | str | None = None,
-    reliability: Reliability | None = None,
+    frame: Names = None,
+    reliability: PerName | None = None,
     order: str | None = None,
     mu: float | None = None,
     lam: float | None = None,
     alpha: float | None = None,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Fusion:
     """Fuse the sources in a file, a DataFrame or a list of mass functions.
 
@@ -37,5 +37,5 @@ def fuse(
     if method is None:
         has_option = any(option is not None for option in (mu, lam, alpha, order))
         method = "cluster" if has_option else "discounted"
-    table = gather(sources, method, frame, reliability=reliability, **reading)
+    table = gather(sources, method, frame, reliability, **reading)
     return fuse_table(table, Choice.of(method, mu, lam, alpha, order))
