@@ -10,7 +10,7 @@ from operator import and_
 
 import numpy as np
 
-MAX_PAIRS = 4_000_000  # of a pick and a row in it, some 300 MB; past this, Z is sampled
+MAX_PAIRS = 4_000_000  # of a pick and a row in it, all held in memory; past this, Z is sampled
 DRAWS = 100_000  # they give Z to about 0.2%
 
 
