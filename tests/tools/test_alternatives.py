@@ -13,6 +13,8 @@ from evidential.ranking.definitions import distances
 from evidential.tools.read import rated_column
 from evidential.tools.read.criteria import read_alternatives
 
+pytestmark = pytest.mark.usefixtures("shell_advice")
+
 
 def column(*cells, **options):
     table = pd.DataFrame({"x": pd.Series(cells, dtype=object)}).rename(index="r{}".format)
@@ -212,7 +214,7 @@ def test_arguments_override_the_rows_and_weights_are_normalised(read):
         ({"cost": ["q"]}, "column 'q': poor-to-good grades would be read backwards"),
         ({"weights": {"p": -1, "q": 1}}, "column 'p': the weight is -1"),
         ({"weights": {"p": 1, "q": np.nan}}, "column 'q': the weight is NaN"),
-        ({"weights": {"p": 1}}, r"none for \['q'\]"),
+        ({"weights": {"p": 1}}, "none for 'q'"),
         ({"weights": [0, 0]}, "every weight is 0"),
         ({"weights": [1]}, "a number for each"),
         ({"grades": {"low": "x"}}, "'low' must be a finite number"),

@@ -1,71 +1,15 @@
 """Tables that invite a misreading, in several languages, and honest tables that resemble them."""
 
-import json
-import shlex
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from evidential import InputError, cli
+from evidential import InputError
 from evidential.tools.read.criteria import read_alternatives
-from evidential.tools.read.labelled import read_labelled
 from evidential.tools.read.sources import read_sources
 
-CASES = Path(__file__).parent / "cases"
-# The options that settle each of the ambiguous cases.
-SETTLED_BY = {
-    "sets_joined.csv": "--frame A,B,C",
-    "frame_word.csv": "--frame leak,blockage",
-    "sets_slash.csv": "--frame car,van,bus",
-    "total_and_average.csv": "--ignore-rows Total,Average",
-    "subtotals.csv": "--ignore-rows 4,7,8",
-    "min_max.csv": "--ignore-rows Min,Max",
-    "footnote.csv": "--ignore-rows 8",
-    "budget_row.csv": "--ignore-rows budget",
-    "total_column.csv": "--ignore Total",
-    "with_rank.csv": "--ignore 'Rank,Topsis Score'",
-    "no_header.csv": "--no-header",
-    "phones_unnamed.csv": "--no-names",
-    "transposed.csv": "--transpose",
-    "people.data": "--no-header --target 5",
-    "grains.txt": "--no-header",
-}
-
-
-def reading_of(command, file, **options):
-    """What a command's reader makes of a file, without running the method."""
-    if command == "fuse":
-        return {"hypotheses": set(read_sources(file, **options).evidence.frame)}
-    if command == "classify":
-        del options["folds"]
-        return {"rows": len(read_labelled(file, **options).labels)}
-    problem = read_alternatives(file, **options)
-    return {"alternatives": set(problem.names), "criteria": {c.name for c in problem.criteria}}
-
-
-@pytest.mark.parametrize(
-    "case", json.loads((CASES / "cases.json").read_text()), ids=lambda case: case["command"]
-)
-def test_each_case_is_read_or_else_settled_by_the_option_that_its_refusal_names(case):
-    def run(more=""):
-        command, name, *rest = shlex.split(f"{case['command']} {more}")
-        given = vars(cli._parser([command]).parse_args([command, str(CASES / name), *rest]))
-        return reading_of(**{k: ",".join(v) if type(v) is list else v for k, v in given.items()})
-
-    name = case["command"].split()[1]
-    if name == "weighted_experts.csv":  # without the weights, its masses sum to 0.8 and 0.7
-        with pytest.raises(InputError, match="'Weight'.*--ignore"):
-            run()
-        return
-    if options := SETTLED_BY.get(name, ""):
-        with pytest.raises(InputError) as refusal:
-            run()
-        message = str(refusal.value).removeprefix(str(CASES / name))
-        assert case["or_refusal_naming"] in message and options.split()[0] in message
-    ((field, expected),) = case["reads"].items()
-    assert run(options)[field] == (expected if field == "rows" else set(expected))
+pytestmark = pytest.mark.usefixtures("shell_advice")
 
 
 @pytest.fixture

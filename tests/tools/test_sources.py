@@ -10,6 +10,8 @@ import pytest
 from evidential.errors import InputError
 from evidential.tools.read.sources import read_sources
 
+pytestmark = pytest.mark.usefixtures("shell_advice")
+
 SENSORS = Path(__file__).parents[2] / "data/samples/sensors.csv"
 
 

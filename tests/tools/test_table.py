@@ -20,6 +20,8 @@ from evidential.tools.read.options import listed, pairs
 from evidential.tools.read.row_names import named
 from evidential.tools.read.table import read_table
 
+pytestmark = pytest.mark.usefixtures("shell_advice")
+
 CLEAN = (["NA", "007"], ["price", "share"], [[1200.5, 950.0], [0.125, 0.5]])
 ROWS = [["name", "price", "share"], ["NA", 1200.5, 0.125], ["007", 950, 0.5]]
 
@@ -72,6 +74,7 @@ def workbook(tmp_path):
         "No.,name,price,share,Remarks\n1,NA,1200.5,0.125,ask again\n2,007,950,0.5,\n",
         "```csv\nname,price,share\nNA,1200.5,0.125\n007,950,0.5\n```\n",
         ",price,share\n\nNA,1200.5,0.125\n007,950,0.5\n",
+        "name   price  share\n  NA  1200.5  0.125 \n007  950  0.5\n",
         "name,price,share\nNA,1200.5,0.125,\n007,950,0.5,\n",
     ],
 )
@@ -118,7 +121,7 @@ def test_other_cells_settle_the_decimal_mark(saved, text, value):
         ("m1,0,1\nm2,1,0", "--no-header"),
         ("n,x\n", "no rows under the header"),
         ("\n\n", "holds no table"),
-        ("n x\na 1", "only one column"),
+        ("n\na\nb c", "only one column"),
         ("n,x\ncafé,1".encode("cp1252"), "row 2: the file is not UTF-8"),
         ("n,x\na,1".encode("utf-16-le"), "not UTF-8"),
     ],

@@ -12,11 +12,11 @@ from evidential.tools.read.glance import FIRST_ROWS, SAMPLE, rough
 from evidential.tools.read.grid import Suspect, Table
 from evidential.tools.read.precision import MIN_WAYS, NOISE, last_place
 from evidential.tools.read.summaries import LARGE, summary_rows
-from evidential.tools.read.vocabulary import COUNTER, PLACES, SCORE
+from evidential.tools.read.vocabulary import NUMBER_SIGN, PLACES, SCORE
 
 WEIGHT_TOLERANCE = 0.03  # weights found from rounded scores are rough
 MIN_PLACES = 8  # fewer follow the order of some column by chance
-MIN_PLACES_OF_A_SCORE = 4  # if that column looks like a score
+MIN_PLACES_BESIDE = 4  # if that column runs from 1 to 0, or stands beside known places
 
 
 def computed_columns(table: Table, values: np.ndarray, cost: list[bool]) -> Iterator[Suspect]:
@@ -29,12 +29,12 @@ def computed_columns(table: Table, values: np.ndarray, cost: list[bool]) -> Iter
             yield Suspect(header[j], "is a weighted mean of the columns before it")
     if not 2 < len(values) < LARGE:
         return
-    for j, title in enumerate(header):
+    for j in range(len(header)):
         if not cost[j] and _are_places(values[:, j]):
-            yield from _places(title, values[:, j], table.without([j]), np.delete(values, j, 1))
+            yield from _places(table, values, j)
     for title, cells in table.aside.items():
         if PLACES.fullmatch(title) and _are_places(places := rough(cells)):
-            yield from _score_behind(title, places, table, values)
+            yield from _scores_behind(title, places, table, values, beside=[len(header) - 1])
 
 
 def _is_weighted_mean(column: np.ndarray, others: np.ndarray) -> bool:
@@ -54,23 +54,27 @@ def _is_weighted_mean(column: np.ndarray, others: np.ndarray) -> bool:
 
 
 def _are_places(column: np.ndarray) -> bool:
-    """Whether numbers run from 1 to n, with ties counted in any of the usual ways."""
+    """Whether numbers run from 1 to about n, with ties counted in any of the usual ways."""
     if not 1 <= column.min() < column.max() <= len(column):
         return False
-    ranks = pd.Series(column).rank
-    return any((ranks(method=ties) == column).all() for ties in ("min", "max", "average"))
+    ties = ["min", "max", "average"]
+    if 2 * column.max() > len(column):  # or else they are grades
+        ties.append("dense")
+    return any((pd.Series(column).rank(method=way) == column).all() for way in ties)
 
 
-def _places(title: str, places: np.ndarray, rest: Table, values: np.ndarray) -> Iterator[Suspect]:
+def _places(table: Table, values: np.ndarray, column: int) -> Iterator[Suspect]:
     """A column of places, if it is so headed or follows another, and the score that it follows."""
-    followed = _followed(places, values)
-    headed = PLACES.fullmatch(title) or COUNTER.fullmatch(title)
-    if not headed and not any(_beyond_chance(places, values[:, j]) for j in followed):
+    title, places = table.header[column], values[:, column]
+    rest, others = table.without([column]), np.delete(values, column, axis=1)
+    followed = _followed(places, others)
+    headed = PLACES.fullmatch(title) or NUMBER_SIGN.fullmatch(title)
+    if not headed and not any(_beyond_chance(places, others[:, j]) for j in followed):
         return
-    scores = list(_score_behind(title, places, rest, values))
+    scores = _scores_behind(title, places, rest, others, beside=[column - 1, column])
     yield from scores
     cause = "holds places, and is no criterion"
-    if followed and not scores:
+    if followed and not scores and not _score_is_left_out(title, places, table):
         cause += f" (if {rest.header[followed[-1]]!r} is the score behind them, it is none either)"
     yield Suspect(title, cause)
 
@@ -84,26 +88,34 @@ def _followed(places: np.ndarray, values: np.ndarray) -> list[int]:
 
 def _beyond_chance(places: np.ndarray, column: np.ndarray) -> bool:
     """Whether a column that follows the places has enough values, and is no count itself."""
-    ordered = column[places.argsort()]
-    if np.allclose(np.diff(ordered), ordered[1] - ordered[0], atol=0):
+    steps = np.diff(column[places.argsort()])
+    if np.allclose(steps, steps[0], atol=0):
         return False
-    like_a_score = 1 >= ordered[0] > ordered[-1] >= 0
-    return len(set(column)) >= (MIN_PLACES_OF_A_SCORE if like_a_score else MIN_PLACES)
+    return len(set(column)) >= (MIN_PLACES_BESIDE if _is_share(places, column) else MIN_PLACES)
 
 
-def _score_behind(
-    title: str, places: np.ndarray, table: Table, values: np.ndarray
-) -> Iterator[Suspect]:
-    """The columns that the places follow and that are headed as a score, or else the last one."""
+def _is_share(places: np.ndarray, column: np.ndarray) -> bool:
+    """Whether a column that follows the places falls with them from at most 1 to at least 0."""
+    return bool(1 >= column[places.argmin()] > column[places.argmax()] >= 0)
+
+
+def _scores_behind(
+    title: str, places: np.ndarray, table: Table, values: np.ndarray, beside: list[int]
+) -> list[Suspect]:
+    """The columns that the places follow: those headed as a score, or else one `beside` them."""
     followed = _followed(places, values)
     scores = [j for j in followed if SCORE.fullmatch(table.header[j])]
-    last = len(table.header) - 1
-    telling = last in followed and len(set(values[:, last])) >= MIN_PLACES_OF_A_SCORE
-    if not scores and telling and not _score_is_left_out(title, places, table):
-        scores = [last]
-    if len(scores) < len(table.header):
-        for j in scores:
-            yield Suspect(table.header[j], f"seems to be the score that {title!r} came from")
+    if not scores and not _score_is_left_out(title, places, table):
+        near = [j for j in beside if j in followed]
+        scores = [j for j in near if _is_telling(places, values[:, j])][:1]
+    if len(scores) == len(table.header):
+        return []
+    cause = f"seems to be the score that {title!r} came from"
+    return [Suspect(table.header[j], cause) for j in scores]
+
+
+def _is_telling(places: np.ndarray, column: np.ndarray) -> bool:
+    return _is_share(places, column) or len(set(column)) >= MIN_PLACES_BESIDE
 
 
 def _score_is_left_out(title: str, places: np.ndarray, table: Table) -> bool:

@@ -62,7 +62,7 @@ def _parted_by_blanks(lines: list[str], rival: str) -> bool:
     widths = set(map(len, rows))
     if len(widths) > 1 or max(widths) <= max(line.count(rival) for line in lines) + 1:
         return False
-    return mostly(is_number(cell) for row in rows for cell in row)
+    return mostly(is_number(cell) for row in rows[1:] for cell in row)
 
 
 def _split_at_blanks(line: str) -> list[str]:

@@ -125,11 +125,22 @@ def blaming_the_header(table: Table, is_value: IsValue = str.isdecimal) -> Itera
     try:
         yield
     except InputError:
-        row = _lower_header(table, is_value) if table.header_number else None
+        if not table.header_number or not table.columns:
+            raise
+        _refuse_repeated_header(table)
+        row = _lower_header(table, is_value)
         if row is None:
             raise
         cause = f"the words {quoted([*filter(None, table.row(row))])} stand above numbers"
         raise table.error(f"{cause}; {_which_header(table, row)}", row) from None
+
+
+def _refuse_repeated_header(table: Table) -> None:
+    """Refuse the copies of the header that joining several files leaves behind."""
+    same = np.logical_and.reduce([c == t for t, c in zip(table.header, table.columns, strict=True)])
+    if rows := np.flatnonzero(same).tolist():
+        cause = f"the header stands here again{table.also(rows[1:])}"
+        raise table.error(f"{cause}; leave it out with {table.leave_out(rows=rows)}", rows[0])
 
 
 def _lower_header(table: Table, is_value: IsValue) -> int | None:

@@ -109,11 +109,11 @@ def _refuse_uneven(table: Table, rows: Rows, lengths: np.ndarray, width: int) ->
         return
     shorter = table.row_numbers[~longest]
     if all(rows[number - 1][-1] == "" for number in shorter):  # every line ends in a separator
-        wrong, advice = ~longest, "the other rows have more, so add the missing one"
+        wrong, advice = ~longest, f"where other rows have {lengths.max()}; add the missing one"
     else:
-        wrong, advice = lengths > width, "remove the extra one"
+        wrong, advice = lengths > width, f"under a header of {width}; remove the extra one"
     first, *others = np.flatnonzero(wrong)[:MAX_LISTED].tolist()
-    cause = f"{lengths[first]} cells under a header of {width}; {advice}"
+    cause = f"{lengths[first]} cells {advice}"
     raise table.error(cause + table.also(others), first)
 
 

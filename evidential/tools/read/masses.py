@@ -79,8 +79,9 @@ def _refuse_sums(
     if not advice and 0 < sums[first] < 1:
         rest = f"the other {1 - sums[first]:.6g}"
         advice = f"an empty or NaN cell counts as 0; put {rest} on Θ if unknown"
-    if not advice and len(wrong) < min(len(table), MAX_LISTED):
-        leave = table.leave_out(rows=wrong, names=[str(names[row]) for row in wrong])
+    whole = [row for row in wrong[:MAX_LISTED] if sums_to_one(sums[row] - round(sums[row]) + 1)]
+    if not advice and 0 < len(whole) < len(table):  # as a note's 0 is, and a total
+        leave = table.leave_out(rows=whole, names=[str(names[row]) for row in whole])
         advice = f"correct them, or if it is a note or a total, give {leave}"
     advice = advice or f"correct them, or leave out a stray column with {option('ignore')}"
     raise table.error(f"{cause}{table.also(others)}; {advice}", first)

@@ -15,7 +15,7 @@ from evidential.tools.read.glance import sample
 from evidential.tools.read.grades import Grades, are_used, usual_grades
 from evidential.tools.read.grid import MAX_QUOTED, Table
 from evidential.tools.read.ratings import CellReader, UnknownGradeError
-from evidential.tools.read.units import mixed_units, units_of, without_unit
+from evidential.tools.read.units import common_units, units_of, without_unit
 
 MAX_PIECES = 20_000_000  # of all the distributions in a column: about half a gigabyte
 
@@ -101,15 +101,23 @@ def _refusal(
     """The error for a column's wrong cells. Amounts are asked for one unit, and never dropped."""
     cells = table.columns[column]
     first = cell_text(cells[wrong.argmax()])[:MAX_QUOTED]
+    if fault := _fault_of_units(cells[wrong], errors[0]):
+        cause = f"cannot read {first!r}: {fault}; write the column as plain numbers in one unit"
+        return table.error(cause, int(wrong.argmax()), column)
     cause = str(errors[0])
     if isinstance(errors[0], UnknownGradeError):
-        cause = _unknown_grades(
-            [str(e) for e in errors if isinstance(e, UnknownGradeError)], reader
-        )
-    elif units := units_of(cells[wrong]) or mixed_units(sample(cells)):
-        cause += f"; write all its amounts in one unit (here are {quoted(units)})"
-        return InputError(str(table.cell_error(wrong, column, f"cannot read {first!r}: {cause}")))
+        words = [str(error) for error in errors if isinstance(error, UnknownGradeError)]
+        cause = _unknown_grades(words, reader)
     return table.cell_error(wrong, column, f"cannot read {first!r}: {cause}")
+
+
+def _fault_of_units(wrong: np.ndarray, first: InputError) -> str:
+    """What is wrong with some cells, if it is their units."""
+    known = common_units(sample(wrong))
+    for units in known, units_of(wrong):
+        if len(units) > 1:
+            return f"the amounts are in {quoted(units)}"
+    return str(first) if known and not isinstance(first, UnknownGradeError) else ""
 
 
 def _unknown_grades(words: list[str], reader: CellReader) -> str:

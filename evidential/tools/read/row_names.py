@@ -37,6 +37,8 @@ COUNTED_ROWS = 10  # a count shows in its first rows, and may skip later ones
 MIN_CODE_DIGITS = 7  # amounts this long are rarely all of one length
 MAX_GRADE_LENGTH = 15  # longer text in lower case is a remark
 
+_MODEL_CODE = re.compile(r"\d+[^\W\d]\S*\d.*")  # 14s-ab05 starts like an amount, and is none
+
 
 class _Column(NamedTuple):
     """A glance at a column's text."""
@@ -56,7 +58,10 @@ class _Column(NamedTuple):
     @property
     def like_values(self) -> bool:
         """Whether the words may be grades on an unknown scale, or amounts."""
-        return any(map(LIKE_A_VALUE.fullmatch, self.cells)) or bool(mixed_units(self.cells))
+        alike = [text for text in self.cells if LIKE_A_VALUE.fullmatch(text)]
+        if 2 * len(alike) >= len(self.cells) > 0 or mixed_units(self.cells):
+            return True
+        return any(not _MODEL_CODE.fullmatch(text) for text in alike)
 
     @property
     def numeric(self) -> bool:
@@ -83,7 +88,8 @@ def named(
         body = table.take(np.delete(np.arange(len(table)), list(settings)))
         columns = _glance(body, is_value)
     labels = _labels(body, columns, place, guess)
-    _check_names(table, names, place, labels)
+    _refuse_nameless(table, names, place, labels)
+    _refuse_twins(table, names, place, labels)
     values = table.without([j for j in labels if j != place], "labels, not values")
     if place is not None:
         values = values.without([values.header.index(table.header[place])])
@@ -220,17 +226,30 @@ def _labels(
     leading = True
     for j, column in enumerate(columns):
         leading = leading and (column.worded or j in (0, place, guess))
-        counter = j == 0 and 1 in (place, guess) and are_codes(column.title, table.columns[0])
+        counter = j == 0 and _numbers_the_names(table, columns, place, guess)
         if counter or _is_identifier(table, j, place) or _are_labels(column, leading):
             labels.append(j)
     return [j for j in labels if not table.keeps(table.header[j])]
 
 
+def _numbers_the_names(
+    table: Table, columns: list[_Column], place: int | None, guess: int | None
+) -> bool:
+    """Whether the first column holds codes just before the names, or 1, 2, 3 before words."""
+    cells = table.columns[0]
+    if 1 in (place, guess):
+        return are_codes(table.header[0], cells)
+    if not place or not all(column.worded for column in columns[1:place]):
+        return False
+    first = rough(cells[:COUNTED_ROWS])
+    return bool((first == np.arange(1, len(first) + 1)).all())
+
+
 def _is_identifier(table: Table, column: int, place: int | None) -> bool:
     """Whether different codes stand under a heading such as Id, or No. before the names."""
     title, cells = table.header[column], table.columns[column]
-    counts = place is not None and column < place and COUNTER.fullmatch(title)
-    if not (counts or IDENTIFIER.fullmatch(title)):
+    before_names = place is not None and column < place
+    if not (IDENTIFIER.fullmatch(title) or (before_names and COUNTER.fullmatch(title))):
         return False
     codes = sample(cells)
     if len(set(codes)) < len(codes) or set(map(fold, codes)) <= {"0", "1", "yes", "no"}:
@@ -247,34 +266,43 @@ def _are_labels(column: _Column, leading: bool) -> bool:
     return (leading or proper) and not column.like_values
 
 
-def _check_names(table: Table, names: list[str], place: int | None, labels: list[int]) -> None:
-    """Refuse rows without a name, and rows that share one."""
-    if "" in names:
-        rows = [row for row, name in enumerate(names) if not name]
-        cause = f"the row has no name{table.also(rows[1:])}; give it one"
-    elif twins := repeats(names):
-        rows = list(twins)
-        cause = f"{names[rows[0]]!r} is also the name of row {table.row_numbers[twins[rows[0]]]}"
-        cause += f"{table.also(rows[1:])}; names must differ, so change one"
-    else:
+def _refuse_nameless(table: Table, names: list[str], place: int | None, labels: list[int]) -> None:
+    if "" not in names:
         return
-    remedies = _other_names(table, labels)
-    leave = f"leave such rows out with {table.leave_out(rows=rows[:MAX_LISTED])}"
-    if all(SUM.search(names[row]) or MEAN.search(names[row]) for row in rows):
-        summaries = [row for row, name in enumerate(names) if name in {names[i] for i in rows}]
-        remedies.insert(0, f"leave the summaries out with {table.leave_out(rows=summaries)}")
+    rows = [row for row, name in enumerate(names) if not name]
+    remedies = ["give it one", *_other_names(table, labels)]
+    if 2 * len(rows) > len(names):
+        remedies.append(f"number the rows with {option('names', False)}")
     elif len(rows) <= MAX_LISTED:
-        remedies.append(leave)
-    raise table.error(", or ".join([cause, *remedies]), rows[0], place)
+        remedies.append(f"if it holds no data, give {table.leave_out(rows=rows)}")
+    cause = f"the row has no name{table.also(rows[1:])}"
+    raise table.error(f"{cause}; {', or '.join(remedies)}", rows[0], place)
+
+
+def _refuse_twins(table: Table, names: list[str], place: int | None, labels: list[int]) -> None:
+    twins = repeats(names)
+    if not twins:
+        return
+    row, *others = rows = list(twins)
+    remedies = ["change one"]
+    if all(SUM.search(names[i]) or MEAN.search(names[i]) for i in rows):
+        summaries = sorted({*rows, *twins.values()})
+        remedies.append(f"leave the summaries out with {table.leave_out(rows=summaries)}")
+    remedies += _other_names(table, labels)
+    if not table.labels:
+        remedies.append(f"number the rows with {option('names', False)}")
+    if len(rows) <= MAX_LISTED:
+        remedies.append(f"if a row is a copy, give {table.leave_out(rows=rows)}")
+    cause = f"{names[row]!r} is also the name of row {table.row_numbers[twins[row]]}"
+    advice = f"names must differ, so {', or '.join(remedies)}"
+    raise table.error(f"{cause}{table.also(others)}; {advice}", row, place)
 
 
 def _other_names(table: Table, labels: list[int]) -> list[str]:
-    """Advice on other ways to name the rows."""
+    """Advice on other columns that could name the rows."""
     remedies = []
     for j in labels:
         names = texts(table.columns[j])
         if all(names) and not repeats(names):
             remedies.append(f"name the rows by {option('names', table.header[j])}")
-    if not table.labels:
-        remedies.append(f"number the rows with {option('names', False)}")
     return remedies

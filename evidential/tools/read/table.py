@@ -116,9 +116,10 @@ def _refuse_gaps(table: Table) -> None:
     if short:
         cause = f"fewer cells stand between blanks than in the first row{table.also(short[1:])}"
         advice = "write ? for a missing cell, and put quotes around a name that holds a blank"
-        leave = f"if the row holds no data, give {table.leave_out(rows=short[:MAX_LISTED])}"
+        if len(short) <= MAX_LISTED and 2 * len(short) < len(table):
+            advice += f", or if the row holds no data, give {table.leave_out(rows=short)}"
         with blaming_the_header(table):
-            raise table.error(f"{cause}; {advice}, or {leave}", short[0])
+            raise table.error(f"{cause}; {advice}", short[0])
 
 
 def _as_stated(

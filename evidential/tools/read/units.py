@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from evidential.tools.read.cells import is_missing, tidy
+from evidential.tools.read.glance import mostly
 from evidential.tools.read.notation import DATE, NUMBER, TO
 
 _UNIT = r"(?:[^\W\d]|[°\"/])[^\d:]*(?:(?<=/)100\w*|(?<=m)[23])?"
@@ -34,11 +35,16 @@ def units_of(cells: Iterable[object]) -> list[str]:
     return list(dict.fromkeys(found[2] for found in map(_amount, cells) if found))
 
 
+def common_units(cells: Iterable[str]) -> list[str]:
+    """The different well-known units that follow a number anywhere in some cells: SSD 1 TB."""
+    units = [unit for cell in cells for unit in _COMMON_UNIT.findall(cell)]
+    return list({unit.lower(): unit for unit in units}.values())
+
+
 def mixed_units(cells: list[str]) -> list[str]:
-    """The units, if every cell holds an amount in a common unit and these differ: SSD 1 TB."""
-    found = [_COMMON_UNIT.search(cell) for cell in cells]
-    units = list(dict.fromkeys(match[1] for match in found if match))
-    return units if all(found) and len(set(map(str.lower, units))) > 1 else []
+    """The well-known units, if most cells hold an amount in one and they differ."""
+    units = common_units(cells)
+    return units if len(units) > 1 and mostly(map(_COMMON_UNIT.search, cells)) else []
 
 
 def _amount(cell: object) -> re.Match[str] | None:

@@ -7,7 +7,7 @@ NAMES = re.compile(
     r"(?i)(.*[ _])?(id|name)|source|sensor|expert|supplier|vendor|alternative|option|unnamed: 0|"
 )
 IDENTIFIER = re.compile(r"(?i)(.*[\W_])?(uu)?id|id[\W_].*|(?-i:.*[a-z]I[dD])")
-COUNTER = re.compile(r"(?i)(s[lr]?\W*)?(#|n[or°º]|num|number)\.?|index|idx|row|code|sku|.*[编序]号")
+COUNTER = re.compile(r"(?i)(.*[\W_])?(#|n[or°º]|num|number|code|sku)\.?|index|idx|row|.*[编序]号")
 SERIAL = re.compile(
     r"(?i)(.*[\W_])?(#|index|idx|row|n[or°º]|num|number|key|code|serial|sample|record|case|time|"
     r"timestamp|date|.*nummer|n[uú]m[eé]ro|código|.*[编序]号)\.?"
@@ -16,6 +16,7 @@ CODES = re.compile(r"(?i)sku|arti[ck]e?le?|item|part|model+[eo]?|lo[st]|batch|ro
 REMARKS = re.compile(r"(?i)(note|remark|comment|description)s?")
 CRITERIA = re.compile(r"(?i)[ck]rit[eèé]r\w*|attributes?|factors?|features?|merkmale?|指标|准则")
 PLACES = re.compile(r"(?i).*(ran(k|king|g)|pla(ce|tz)|posi\w+|puesto|classement|排名|順位|место)")
+NUMBER_SIGN = re.compile(r"(?i)#|n[or]\.?|id")
 SCORE = re.compile(
     r"(?i).*(score|total|overall|closeness|utility|topsis|gesamt|punt(aje|eggio)|skor|得分|总分).*"
 )
