@@ -172,17 +172,17 @@ def test_a_mean_with_a_new_decimal_needs_three_other_rows():
 
 
 def test_any_other_match_needs_20000_ways():
-    def found(width):  # the second column has 200 values from its least to its greatest
-        return summaries([[1, 300], [2, 101], [width, 130], [round((3 + width) / 3), 177]])
+    def found(greatest):
+        return summaries([[1], [2], [greatest], [round((3 + greatest) / 3)]])
 
-    assert found(100) == [3] and found(99) == []
+    assert found(20_000) == [3] and found(19_999) == []
 
 
 def test_a_least_and_a_greatest_row_need_500_ways():
-    def found(width):
-        return summaries([[1, 5], [2, 2], [9, 4], [width, 1], [7, 3], [1, 1], [width, 5]])
+    def found(greatest):
+        return summaries([[2], [1], [9], [greatest], [7], [1], [greatest]])
 
-    assert found(100) == [5, 6] and found(99) == []
+    assert found(500) == [5, 6] and found(499) == []
 
 
 def test_five_rows_at_an_end_may_be_summaries():

@@ -123,6 +123,8 @@ def test_output_from_a_chosen_sheet(run, tmp_path):
         (["fuse", "absent.csv"], "absent.csv: cannot be read"),
         (["fuse", DATA], "Is a directory"),
         (["fuse", SENSORS, "--method", "vote"], "invalid choice"),
+        (["fuse", SENSORS, "--method", "dempstre"], "did you mean 'dempster'"),
+        (["rank", SUPPLIERS, "--wieghts", "1"], "did you mean '--weights'"),
         (["fuse", SENSORS, "--mu", "nan"], "mu must be a positive number"),
         (["fuse", SENSORS, "--sheet", "x"], "only an xlsx workbook has sheets"),
         (["fuse", SUPPLIERS], "row 3, column 'price': 'cost' is not a number"),
