@@ -79,17 +79,17 @@ class _Body:
         return any(_rounds_to(middle, cells)[known].all() for middle in (self.mean, median))
 
     def _has_a_new_decimal(self, cells: np.ndarray, known: np.ndarray) -> bool:
-        finer = last_place(cells) < self.place
+        finer = last_place(cells) < last_place(np.nan_to_num(self.some)).min(axis=0)
         return bool((finer & known & (self.count >= MIN_AVERAGED)).any())
 
     def additions(self, cells: np.ndarray, sums: np.ndarray) -> int:
         """How many additions the cells confirm that are sums of positive terms."""
         terms = np.count_nonzero(np.nan_to_num(self.some), axis=0)
-        return int((terms - 1)[self._once(cells, sums & (self.least >= 0))].sum())
+        return int((terms - 1)[self._once(cells, sums & (self.least >= 0) & (cells > self.greatest))].sum())
 
     def ways(self, cells: np.ndarray, matching: np.ndarray) -> float:
         """In how many ways the matching cells could be filled, but for common values."""
-        common = (self.some == cells).sum(axis=0) > 1
+        common = ((self.some == cells).sum(axis=0) > 1) | (cells == self.greatest)
         return self.room(cells, self._once(cells, matching & ~common))
 
     def room(self, cells: np.ndarray, columns: np.ndarray) -> float:
