@@ -1,6 +1,5 @@
 """Tables that invite a misreading, in several languages, and honest tables that resemble them."""
 
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -141,6 +140,12 @@ def test_a_coincidence_is_no_reason_to_refuse(saved, text):
     problem, (header, *rows) = read_alternatives(saved(text), cost=[]), text.split(" / ")
     assert problem.names == [row.split(",")[0] for row in rows]
     assert [criterion.name for criterion in problem.criteria] == header.split(",")[1:]
+
+
+def test_two_alternatives_are_not_taken_for_the_extremes_below_them(saved):
+    path = saved("n,a,b / A,1220,12 / B,981,37 / Min,981,12 / Max,1220,37")
+    with pytest.raises(InputError, match="--ignore-rows Min,Max, or"):
+        read_alternatives(path, cost=[])
 
 
 def test_random_honest_tables_are_rarely_refused_and_never_cut():

@@ -85,7 +85,9 @@ class _Body:
     def additions(self, cells: np.ndarray, sums: np.ndarray) -> int:
         """How many additions the cells confirm that are sums of positive terms."""
         terms = np.count_nonzero(np.nan_to_num(self.some), axis=0)
-        return int((terms - 1)[self._once(cells, sums & (self.least >= 0) & (cells > self.greatest))].sum())
+        return int(
+            (terms - 1)[self._once(cells, sums & (self.least >= 0) & (cells > self.greatest))].sum()
+        )
 
     def ways(self, cells: np.ndarray, matching: np.ndarray) -> float:
         """In how many ways the matching cells could be filled, but for common values."""
@@ -200,6 +202,8 @@ def _extremes(values: np.ndarray, rows: list[int], body: _Body, names: Sequence[
     extreme = ((cells == body.least) | (cells == body.greatest) | blank).all(axis=1)
     suspects = [row for row, is_so in zip(rows, extreme & ~blank.all(axis=1), strict=True) if is_so]
     found = [row for row in suspects if EXTREME.search(names[row])]
+    if len(body.values) <= len(rows):  # the others could as well be the extremes of these
+        return found
     for first, second in zip(suspects, suspects[1:], strict=False):
         if body.is_spanned(values[first], values[second]) and not in_series(names[first], names):
             found += [first, second]
