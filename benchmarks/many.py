@@ -1,6 +1,7 @@
 """`fuse_many` against crowd-kit's Dawid-Skene, its growth, and its accuracy on real votes.
 
-The votes are in the folder that the argument or the variable VOTES names; docs/many.md has more.
+With folders of votes as arguments it prints only their accuracies, as in data/measured-votes.csv.
+The variable VOTES may name a folder whose sets are to be timed. data/README.md has more.
 """
 
 import os
@@ -59,39 +60,64 @@ def growth() -> None:
         report(f"A million votes, {name} ({large:.2f} s, {peak:.0f} MB)", large / small, "near 10")
 
 
-def scored(result: Fusions, truth: pd.Series) -> list[float]:
-    """Accuracy, mean probability, and the calibration error in ten bins."""
-    right, sure = result.best[truth.index] == truth, result.probability.max(axis=1)[truth.index]
-    gaps = (sure - right).groupby((10 * sure).astype(int).clip(upper=9)).sum()
-    return [right.mean(), sure.mean(), gaps.abs().sum() / len(truth)]
+def many_classes() -> None:
+    """10,000 votes on a thousand classes against a tenth as many; the tables grow a hundredfold."""
+    few, many = (crowd(10_000, workers=10, classes=k) for k in (100, 1000))
+    small, large = (best_time(lambda v=v: ev.fuse_many(v)) for v in (few, many))
+    report(f"10,000 votes on 1,000 classes ({large:.2f} s) against 100", large / small, "under 100")
+
+
+def scored(result: Fusions, truth: pd.Series) -> tuple[float, float]:
+    """The accuracy, and the mean probability of the answers."""
+    sure = result.probability.max(axis=1)[truth.index]
+    return (result.best[truth.index] == truth).mean(), sure.mean()
 
 
 def on_votes(folder: Path) -> dict[str, float]:
-    """One set of votes. Each fifth of the answers is revealed in turn, and the rest scored."""
+    """One set of votes, scored on the problems that have both votes and a true answer."""
     votes = pd.read_csv(folder / "label.csv").set_axis(COLUMNS, axis=1)
     truth = pd.read_csv(folder / "truth.csv", index_col=0).iloc[:, 0]
+    truth = truth[truth.index.isin(votes.task)]
     counts = pd.crosstab(votes.task, votes.label).loc[truth.index]
     top = counts.eq(counts.max(axis=1), axis=0)
-    fifths = [truth.iloc[k::5] for k in range(5)]
+    among_top = [answer in top and top.at[task, answer] for task, answer in truth.items()]
+    learned, sure = scored(ev.fuse_many(votes), truth)
+    fifths = [truth.iloc[k::5] for k in range(5)]  # each is revealed in turn, and the rest scored
     aided = [scored(ev.fuse_many(votes, truth=part), truth.drop(part.index)) for part in fifths]
+    return {
+        "problems": len(truth),
+        "workers": votes.worker.nunique(),
+        "classes": votes.label.nunique(),
+        "vote": np.mean(among_top / top.sum(axis=1)),
+        "dawid_skene": np.mean(DawidSkene().fit_predict(votes)[truth.index] == truth),
+        "learned": learned,
+        "sure": sure,
+        "aided": np.mean([accuracy for accuracy, _ in aided]),
+        "aided_sure": np.mean([sure for _, sure in aided]),
+    }
+
+
+def times_as_fast(folder: Path) -> float:
+    """On one set of votes, against crowd-kit's defaults."""
+    votes = pd.read_csv(folder / "label.csv").set_axis(COLUMNS, axis=1)
     theirs = best_time(lambda: DawidSkene().fit(votes), 0.5)
-    figures = [
-        np.mean([top.at[task, answer] for task, answer in truth.items()] / top.sum(axis=1)),
-        np.mean(DawidSkene().fit_predict(votes)[truth.index] == truth),
-        *scored(ev.fuse_many(votes), truth),
-        *np.mean(aided, axis=0),
-        theirs / best_time(lambda: ev.fuse_many(votes), 0.5),
-    ]
-    names = "vote, crowd-kit, ours, sure, error, a fifth known, sure., error., times as fast"
-    return dict(zip(names.split(", "), figures, strict=True))
+    return theirs / best_time(lambda: ev.fuse_many(votes), 0.5)
+
+
+def measured(places: list[str]) -> pd.DataFrame:
+    """A row for each set of votes, marked with the name of the folder that holds it."""
+    sets = [file.parent for place in places for file in sorted(Path(place).glob("*/label.csv"))]
+    rows = [{"set": folder.name, "role": folder.parent.name, **on_votes(folder)} for folder in sets]
+    return pd.DataFrame(rows)
 
 
 if __name__ == "__main__":
+    if sys.argv[1:]:
+        print(measured(sys.argv[1:]).to_csv(index=False, float_format="%.4f"), end="")
+        sys.exit()
     speed()
     growth()
-    if place := (sys.argv[1:] or [os.environ.get("VOTES")])[0]:
-        sets = [file.parent for file in sorted(Path(place).glob("*/label.csv"))]
-        table = pd.DataFrame({folder.name: on_votes(folder) for folder in sets})
-        print(table.assign(mean=table.mean(axis=1)).T.round(3).to_string())
-    else:
-        print("Set VOTES to a folder of crowd votes for the accuracies; see docs/many.md.")
+    many_classes()
+    if place := os.environ.get("VOTES"):
+        for file in sorted(Path(place).glob("*/label.csv")):
+            report(f"{file.parent.name} against crowd-kit", times_as_fast(file.parent))

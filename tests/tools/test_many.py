@@ -314,6 +314,12 @@ def test_other_mixes_of_good_random_and_lying_sources_keep_up_with_the_vote(accu
     assert max(behind_the_vote(seed, accuracies, **options) for seed in range(12)) < 0.05
 
 
+def test_one_good_source_among_random_ones_equals_the_vote_on_average():
+    """Nothing shows which is good, so the ties go by luck: a single log may be far either way."""
+    behind = [behind_the_vote(seed, [0.85] + [0.5] * 3, problems=1000) for seed in range(20)]
+    assert abs(np.mean(behind)) < 0.02
+
+
 def test_an_honest_majority_names_the_classes_although_firm_liars_win_the_vote():
     _, truth, votes = crowd(0, [0.75] * 9 + [0.02] * 6, 2)
     assert majority(long(votes), truth) < 0.5 and accuracy(fuse_many(long(votes)), truth) > 0.95

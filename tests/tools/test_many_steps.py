@@ -8,7 +8,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from evidential.tools.many import calibration, confusion, copies, meaning
 from evidential.tools.many.bayes import Habits, Said, answers
-from evidential.tools.many.learnable import obstacle
+from evidential.tools.many.learnable import obstacle, rounds
 from evidential.tools.many.log import UNKNOWN, log_of, normalised
 
 
@@ -49,8 +49,7 @@ def test_the_answers_are_those_of_counting_without_the_problem(sources, graded):
     record = np.column_stack([credit.sum(axis=0), [4] * sources])
     totals = np.tile(belief.sum(axis=0), (sources, 1))
     habits = Habits(log.by_entry @ belief, totals, record, 2.0, typical, 0.95, prior)
-    fields = log.starts, log.source, log.entry, log.shares, log.statement, log.favours
-    for p, ours in enumerate(answers(Said(*fields, weight.ravel()), habits, belief)):
+    for p, ours in enumerate(answers(Said.of(log, weight.ravel()), habits, belief)):
         others, favours = np.arange(4) != p, log.favours[entry[p]]
         right = credit[others].mean(axis=0)[:, None]
         evenly = favours * right + (1 - favours) * (1 - right) / 2
@@ -182,3 +181,17 @@ def test_probabilities_must_be_related_by_three_standard_deviations(agreed, lear
     log = graded_log(0.1 + 0.8 * np.eye(2)[np.column_stack([first, second])])
     assert (obstacle(log, unknown(log)) == "") == learnt
     assert obstacle(log, first) == ""
+
+
+@pytest.mark.parametrize(
+    ("accuracies", "expected"), [([0.9] * 2, 50), ([0.9, 0.5], 3), ([0.9] + [0.5] * 16, 50)]
+)
+def test_the_votes_of_a_few_unrelated_sources_are_fitted_briefly(accuracies, expected):
+    log = as_log(crowd(0, accuracies, 2)[2], 2)
+    assert rounds(log, unknown(log)) == expected
+
+
+@pytest.mark.parametrize(("second", "expected"), [(0.29, 50), (0.35, 3)])
+def test_a_hypothesis_that_is_claimed_half_as_firmly_makes_a_set(second, expected):
+    log = graded_log(np.tile([0.9 - second, second, 0.1], (40, 2, 1)))
+    assert rounds(log, unknown(log)) == expected

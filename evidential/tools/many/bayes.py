@@ -6,22 +6,28 @@ import numpy as np
 
 from evidential.core.compiling import compiled
 from evidential.core.evidence import Array
-from evidential.tools.many.log import Integers
+from evidential.tools.many.log import Integers, Log
 
 MAX_FACTOR = 10  # by which a report's own probabilities may move a hypothesis's chance
 _BLOCK = 16  # chances that can be multiplied before the product might underflow
 
 
 class Said(NamedTuple):
-    """The fields of a `Log` that the compiled loop reads, and each report's weight."""
+    """What the compiled loop reads of a `Log`, and each report's weight."""
 
-    starts: Integers
-    source: Integers
-    entry: Integers
-    shares: Array
-    statement: Integers
-    favours: Array
-    weight: Array
+    starts: Integers  # (problems + 1,)
+    source: Integers  # (reports,)
+    entry: Integers  # (reports,)
+    statement: Integers  # (reports,)
+    weight: Array  # (reports,)
+    shares: Array  # (reports, hypotheses), or no rows
+    statements: Array  # (statements, hypotheses)
+
+    @classmethod
+    def of(cls, log: Log, weight: Array) -> "Said":
+        """All the reports of a log."""
+        statement = log.statement[log.entry]
+        return cls(log.starts, log.source, log.entry, statement, weight, log.shares, log.statements)
 
 
 class Habits(NamedTuple):
@@ -43,7 +49,7 @@ def answers(said: Said, habits: Habits, belief: Array) -> Array:
     The habits were counted from `belief`. A problem's own part in them is taken out again, or a
     report would vouch for itself. The loops are written out, since that halves their time.
     """
-    starts, source, entry, shares, statement, favours, weight = said
+    starts, source, entry, statement, weight, shares, statements = said
     counts, totals, record, even, typical, trust, prior = habits
     k, result = len(prior), np.empty_like(belief)
     chance, odds, scores = np.empty(k), np.empty(k), np.zeros(k)
@@ -52,13 +58,12 @@ def answers(said: Said, habits: Habits, belief: Array) -> Array:
         for h in range(k):
             odds[h] = prior[h]
         for r in range(first, end):
-            s, e = np.uintp(source[r]), np.uintp(entry[r])
-            j = np.uintp(statement[e])
-            credit = belief[p, j] if j < np.uintp(k) else _credit(favours, e, belief, p)
+            s, e, j = np.uintp(source[r]), np.uintp(entry[r]), np.uintp(statement[r])
+            credit = belief[p, j] if j < np.uintp(k) else _credit(statements, j, belief, p)
             right = even * (record[s, 0] - credit) / (record[s, 1] - 1)
             wrong = (even - right) * (1 / (k - 1))
             for h in range(k):
-                count = counts[e, h] - belief[p, h] + wrong + favours[e, h] * (right - wrong)
+                count = counts[e, h] - belief[p, h] + wrong + statements[j, h] * (right - wrong)
                 chance[h] = count / (totals[s, h] - belief[p, h] + even)
                 odds[h] *= chance[h]
             if len(shares):
@@ -87,11 +92,11 @@ def distance(one: Array, other: Array) -> float:
 
 
 @compiled
-def _credit(favours: Array, entry: np.uintp, belief: Array, problem: int) -> float:
+def _credit(statements: Array, j: np.uintp, belief: Array, problem: int) -> float:
     """How right a statement of several hypotheses is believed to be."""
     credit = 0.0
     for h in range(belief.shape[1]):
-        credit += favours[entry, h] * belief[problem, h]
+        credit += statements[j, h] * belief[problem, h]
     return credit
 
 

@@ -48,6 +48,7 @@ def _chances(log: Log, model: Model, reports: Integers) -> Array:
         starts=np.arange(len(reports) + 1),
         source=log.source[reports],
         entry=log.entry[reports],
+        statement=model.said.statement[reports],
         shares=log.shares[reports] if log.graded else log.shares,
         weight=np.ones(len(reports)),
     )

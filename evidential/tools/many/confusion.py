@@ -6,10 +6,9 @@ import numpy as np
 
 from evidential.core.evidence import Array
 from evidential.tools.many.bayes import Habits, Said, answers, distance
+from evidential.tools.many.learnable import rounds
 from evidential.tools.many.log import UNKNOWN, Integers, Log, normalised
 
-MAX_ROUNDS = 50
-SET_ROUNDS = 2  # if most reports name sets
 SETTLED = 0.005  # the share of the belief that may still be to move when fitting stops
 EARLY_ROUNDS = 3  # that set the pulls; later, the trusted sources would confirm their own trust
 PULL = (4.0, 1000.0)  # the fewest and most pseudo-counts; with fewer, noise may split a class
@@ -44,10 +43,10 @@ def pull(squares: Array, n: Array, outcomes: int) -> float:
 def fit(log: Log, weight: Array, belief: Array, known: Integers) -> Model:
     """Count the habits from the answers, and compute the answers from the habits, in turn."""
     k, seen, lead = log.hypotheses, log.seen, _claimed_lead(log)
-    said = Said(log.starts, log.source, log.entry, log.shares, log.statement, log.favours, weight)
+    said = Said.of(log, weight)
     belief = np.ascontiguousarray(belief)
     aided, moved = np.any(known != UNKNOWN), 0.0
-    for turn in range(_rounds(log)):
+    for turn in range(rounds(log, known)):
         before = _with_known(belief, known) if aided else belief
         counts = log.by_entry @ before
         totals, right = log.by_source @ counts, _right(log, counts)
@@ -69,11 +68,6 @@ def fit(log: Log, weight: Array, belief: Array, known: Integers) -> Model:
         if moved**2 <= SETTLED * (last - moved):  # the rest of a geometric series
             break
     return Model(said, before, habits, belief)
-
-
-def _rounds(log: Log) -> int:
-    """Reports that mostly name sets leave the tables open, and further rounds would only drift."""
-    return MAX_ROUNDS if 2 * log.uses @ log.single >= len(log.entry) else SET_ROUNDS
 
 
 def _with_known(belief: Array, known: Integers) -> Array:

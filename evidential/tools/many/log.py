@@ -35,17 +35,22 @@ class Log:
     shares: Array  # (reports, hypotheses): their probabilities; no rows if the reports are votes
     speaker: Integers  # (entries,): the source
     statement: Integers  # (entries,): the hypothesis, or a higher number for several
-    favours: Array  # (entries, hypotheses): the statement as shares that sum to 1
+    statements: Array  # (statements, hypotheses): each as shares that sum to 1
 
     @property
     def hypotheses(self) -> int:
         """The number of hypotheses."""
-        return self.favours.shape[1]
+        return self.statements.shape[1]
 
     @property
     def graded(self) -> bool:
         """Whether the reports are probabilities, and not votes."""
         return len(self.shares) > 0
+
+    @cached_property
+    def favours(self) -> Array:
+        """Each entry's statement as shares: (entries, hypotheses)."""
+        return self.statements[self.statement]
 
     @cached_property
     def starts(self) -> Integers:
@@ -130,11 +135,11 @@ def log_of(
     """
     if not (heard := np.ptp(opinions, axis=1) > ROUNDING).all():
         problem, source, said = (values[heard[said]] for values in (problem, source, said))
-    statements, favours = _statements(normalised(leaders(opinions)) if graded else opinions)
-    entry, pairs = _numbered(source * len(favours) + statements[said])
-    speaker, statement = np.divmod(pairs, len(favours))
+    number, statements = _statements(normalised(leaders(opinions)) if graded else opinions)
+    entry, pairs = _numbered(source * len(statements) + number[said])
+    speaker, statement = np.divmod(pairs, len(statements))
     shares = opinions[said] if graded else opinions[:0]
-    return Log(*size, problem, source, entry, shares, speaker, statement, favours[statement])
+    return Log(*size, problem, source, entry, shares, speaker, statement, statements)
 
 
 def _numbered(values: Integers) -> tuple[Integers, Integers]:
