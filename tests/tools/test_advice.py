@@ -353,6 +353,7 @@ FURTHER = [
             ("", "direction,,max,min / weight,,2,1"),
             ("", "Impact,-,+,-"),
             ("", ",,benefit,cost"),
+            ("", "Type,,1.0,-1.0"),
             ("--names Name", "Jenis,,1,-1"),
             ("--names Name --ignore No", "Type,,1,-1 / Weights,,2,1"),
         ]

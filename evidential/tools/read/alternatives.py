@@ -80,12 +80,13 @@ def _describe(table: Table, weights: Weighting, settings: dict[str, str]) -> str
 def refuse_computed(sheet: Alternatives, values: np.ndarray) -> None:
     """Refuse rows and columns that were computed from the others; `values` is NaN where blank."""
     table, names = sheet.table, sheet.names
-    rows = [Suspect(names[i], "sums up the other rows", i) for i in summary_rows(values, names)]
-    if rows:  # they would hide a column of places
-        others = np.delete(np.arange(len(table)), [row.row for row in rows])
+    summaries = summary_rows(values, names)
+    suspects = [Suspect(names[row], "sums up the other rows", row) for row in summaries]
+    body = table
+    if summaries:  # they would hide a column of places
+        others = np.delete(np.arange(len(table)), summaries)
         body, values = table.take(others), values[others]
-    else:
-        body = table
     weights = dict(zip(table.header, sheet.weights.shares, strict=True))
     columns = computed_columns(body, values, list(map(bool, sheet.cost)))
-    table.doubt_all([*rows, *(column for column in columns if weights[column.name])])
+    suspects += [column for column in columns if weights[column.name]]
+    table.doubt_all(suspects)

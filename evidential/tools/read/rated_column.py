@@ -57,7 +57,7 @@ def _plain_ranges(cells: np.ndarray, decimal: str | None) -> tuple[np.ndarray, n
     end = f"[$€£]?(-?[0-9]+{decimals})(?: ?€)?"
     between = "(?(1), |(?: ?[-–] ?| to ))"  # a comma if the first group has found a bracket
     match = re.compile(rf"(\[(?=.*, ))?{end}(?:{between}{end})?(?(1)\])").fullmatch
-    ends: list[str | float] = []
+    ends: list[str | float | Real] = []
     for cell in cells.tolist():
         if type(cell) is str and (found := match(cell)):
             ends += found[2].replace(",", "."), (found[3] or found[2]).replace(",", ".")

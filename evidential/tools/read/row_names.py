@@ -270,11 +270,12 @@ def _refuse_nameless(table: Table, names: list[str], place: int | None, labels: 
     if "" not in names:
         return
     rows = [row for row, name in enumerate(names) if not name]
-    remedies = ["give it one", *_other_names(table, labels)]
+    remedies = ["give it one"]
     if 2 * len(rows) > len(names):
         remedies.append(f"number the rows with {option('names', False)}")
     elif len(rows) <= MAX_LISTED:
         remedies.append(f"if it holds no data, give {table.leave_out(rows=rows)}")
+    remedies += _other_names(table, labels)
     cause = f"the row has no name{table.also(rows[1:])}"
     raise table.error(f"{cause}; {', or '.join(remedies)}", rows[0], place)
 

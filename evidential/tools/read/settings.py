@@ -9,7 +9,7 @@ import numpy as np
 from evidential.tools.advice import nearest, option, quoted
 from evidential.tools.read.by_name import by_name, places_of
 from evidential.tools.read.cells import BLANKS, cell_text, fold, is_missing
-from evidential.tools.read.glance import IsValue, at_the_ends, rough
+from evidential.tools.read.glance import IsValue, at_the_ends, rough, rough_number
 from evidential.tools.read.grid import Table
 from evidential.tools.read.options import Names, PerName, listed
 from evidential.tools.read.strays import other_rows
@@ -38,7 +38,13 @@ class Stated(NamedTuple):
 
 def is_direction(text: str) -> bool:
     """Whether a cell can say that less is better, or more."""
-    return bool(DIRECTION.fullmatch(fold(text)))
+    return bool(DIRECTION.fullmatch(_plain(text)))
+
+
+def _plain(text: str) -> str:
+    """A cell in lower case, and 1 or -1 however it is written: programs save 1.0."""
+    number = rough_number(text)
+    return f"{number:g}" if abs(number) == 1 else fold(text)
 
 
 def setting_in(cells: list[str], is_value: IsValue, weight_row: str) -> str:
@@ -49,11 +55,12 @@ def setting_in(cells: list[str], is_value: IsValue, weight_row: str) -> str:
             return word
     directions = [cell for cell in filled if is_direction(cell)]
     words = [cell for cell in filled if not is_direction(cell)]
-    if len(directions) < 2 or len(words) > 1 or any(map(is_value, words)):
+    if not directions or any(map(is_value, words)):
         return ""
-    if words and TYPE.fullmatch(fold(words[0])):
-        return words[0]
-    return "" if set(directions) <= {"1", *BLANKS} else "direction"
+    if typed := [word for word in words if TYPE.fullmatch(fold(word))]:
+        return typed[0]
+    telling = set(map(_plain, directions)) - {"1", *BLANKS}
+    return "direction" if telling and len(directions) > 1 and len(words) <= 1 else ""
 
 
 def setting_rows(table: Table, names: list[str], stated: Stated) -> dict[str, int]:
@@ -156,7 +163,7 @@ def directions(table: Table, row: int | None, ends: list[list[object]]) -> list[
         advice = "add a row 'direction' of cost or benefit, or name those where less is better"
         advice += f" with {option('cost')} ({option('cost', [])} if more is always better)"
         raise table.error(f"the direction of the criteria is not given; {advice}")
-    words = list(map(fold, table.row(row)))
+    words = list(map(_plain, table.row(row)))
     wrong = [j for j, word in enumerate(words) if not is_direction(word) and (word or not ends[j])]
     if wrong:
         slips = ", ".join(nearest(words[j], ["cost", "benefit"]) for j in wrong)

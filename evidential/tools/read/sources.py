@@ -54,7 +54,7 @@ def read_sources(
 ) -> SourceTable:
     """Read a path, a DataFrame, a list of mass functions, or a dict of them by name."""
     typed = False
-    if isinstance(source, Sequence | Mapping) and not isinstance(source, str):
+    if not isinstance(source, str) and isinstance(source, Sequence | Mapping):
         source, typed = _from_dicts(source), True
     whole = read_table(source, **reading)
     with blaming_the_header(whole):

@@ -168,9 +168,10 @@ def _sums_of_runs(values: np.ndarray) -> dict[int, range]:
     n, cells = len(values), np.nan_to_num(values)
     before = np.vstack([np.zeros(cells.shape[1]), cells.cumsum(axis=0)])  # (rows + 1, columns)
     row, edge = np.ogrid[:n, : n + 1]
-    sums = np.where((edge < row)[..., None], before[row] - before[edge], 0)
-    sums += np.where((edge > row)[..., None], before[edge] - before[row + 1], 0)
-    equal = abs(sums - cells[row]) < NOISE * abs(cells[row])  # (rows, edges, columns)
+    # If a row sums up a run, this is what `before` is at the run's far edge.
+    above, below = before[row] - cells[row], before[row + 1] + cells[row]
+    expected = np.where((edge < row)[..., None], above, below)
+    equal = abs(expected - before) < NOISE * abs(cells[row])  # (rows, edges, columns)
     found = (2 * equal.sum(axis=2) > cells.shape[1]) & ((edge < row - 1) | (edge > row + 2))
     runs = {}
     for total in np.flatnonzero(found.any(axis=1)).tolist():
