@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -466,3 +467,17 @@ def test_shuffling_the_rows_changes_nothing(graded):
 def test_yagers_winner_is_not_lost_to_rounding(copies):
     result = fuse_many({source: [[0.2, 0.5, 0.3]] for source in range(copies)}, "yager")
     assert result.best.tolist() == [1] and not result.tied.any()
+
+
+def test_the_manual_quotes_the_measured_figures():
+    root = Path(__file__).parents[2]
+    page, sets = (
+        (root / "docs/many.md").read_text("utf-8"),
+        pd.read_csv(root / "data/measured-votes.csv"),
+    )
+    blind = sets[sets.role == "blind"].set_index("set").loc[:, "vote":]
+    for figures in [*blind.to_numpy(), blind.mean()]:
+        assert " | ".join(f"{figure:.3f}"[1:] for figure in figures) in page
+    design = sets[sets.role == "design"]
+    quoted = blind.learned, blind.sure, design.learned, design.vote, design.dawid_skene
+    assert all(f"{column.mean():.1%}" in page for column in quoted)

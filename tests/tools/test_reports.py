@@ -231,6 +231,8 @@ THREE = pd.DataFrame({"day": ["mon", "mon", "tue", "tue"], "who": [*"xyxy"], "vo
         (THREE[["day", "vote"]], {"vote": "vote"}, "expected columns for the problem"),
         (pd.DataFrame({"a": [*"xyy"], "sensor": [*"xyx"], "c": [*"xxy"]}), {}, "a column of votes"),
         (pd.DataFrame([[1, "x", 0.5, 0.5]], columns=[*"psAA"]), {}, "'A'"),
+        (THREE, {"truth": {"MON": "a", "tue": "a"}}, "truth has 'MON' for 'mon'; spell"),
+        (THREE, {"truth": THREE.assign(who="a")}, "which of the 3 columns .* just two"),
         (THREE, {"truth": {"mon": "A", "tue": "c"}}, r"mean 'a'\?\), 'c' are .* frame=\['c'\]"),
     ],
 )
@@ -252,6 +254,14 @@ def test_known_answers_keep_their_first_row_with_or_without_a_header(header, tmp
     assert result.best.tolist() == ["b", "b"] and "answers to 2 problems" in result.read
 
 
+@pytest.mark.parametrize(
+    "text", ["b,mon\nb,tue", "mon,b,\ntue,b,", ",day,by,is\n0,mon,Al,b\n1,tue,Al,b"]
+)
+def test_known_answers_in_other_columns_are_found_by_their_names(text, tmp_path):
+    (tmp_path / "gold.csv").write_text(text)
+    assert fuse_many(THREE, truth=tmp_path / "gold.csv").best.tolist() == ["b", "b"]
+
+
 def test_a_long_table_of_votes_keeps_its_types():
     table = pd.DataFrame({"worker": list("aab"), "task": [1, 2, 1], "label": [True, None, False]})
     for source in table, table.set_index(["task", "worker"]):
@@ -265,9 +275,10 @@ def test_a_long_table_of_masses_and_its_answers(tmp_path):
     reports = read_reports(tmp_path / "log.csv", by="hour")
     assert column(reports.sources) == ["x", "x"] and reports.evidence().frame == ("A", "B")
     assert reports.masses.tolist() == [[0.5, 0.5], [0, 1]]
-    assert read_truth(pd.DataFrame({"p": [1, 2], "a": ["A", None]})) == {1: "A"}
+    names = reports.problems.names, reports.hypotheses
+    assert read_truth(pd.DataFrame({"p": [1, 2], "a": ["A", None]}), *names) == {1: "A"}
     with pytest.raises(InputError, match="row 2: .* two different answers: '1', '2'"):
-        read_truth(pd.DataFrame({"p": [1, 1, 2, 2], "a": [*"ABAB"]}))
+        read_truth(pd.DataFrame({"p": [1, 1, 2, 2], "a": [*"ABAB"]}), *names)
 
 
 def test_a_files_labels_have_one_spelling(tmp_path):

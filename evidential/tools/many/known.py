@@ -10,6 +10,7 @@ import pandas as pd
 from evidential.errors import InputError
 from evidential.tools.advice import MAX_LISTED, nearest, option
 from evidential.tools.many.log import UNKNOWN, Integers
+from evidential.tools.read.cells import fold
 from evidential.tools.read.labels import positions
 from evidential.tools.read.truth import read_truth
 from evidential.tools.show.text import listing
@@ -24,8 +25,9 @@ def known_answers(truth: Truth | None, problems: pd.Index, hypotheses: pd.Index)
     known = np.full(len(problems), UNKNOWN)
     if truth is None:
         return known
-    given = _by_problem(truth, problems)
+    given = _by_problem(truth, problems, hypotheses)
     rows = positions(given.index.tolist(), problems)
+    _check_case(given.index[rows < 0], problems)
     if len(given) and rows.max() < 0:
         raise InputError(f"truth names none of the problems, which are {listing(problems)}")
     given, rows = given[rows >= 0], rows[rows >= 0]
@@ -38,15 +40,26 @@ def known_answers(truth: Truth | None, problems: pd.Index, hypotheses: pd.Index)
     return known
 
 
-def _by_problem(truth: Truth, problems: pd.Index) -> pd.Series:
+def _by_problem(truth: Truth, problems: pd.Index, hypotheses: pd.Index) -> pd.Series:
     """The answers in any of their forms, as a Series by problem."""
     if isinstance(truth, str | PathLike | pd.DataFrame):
-        truth = read_truth(truth)
+        truth = read_truth(truth, problems, hypotheses)
     elif not isinstance(truth, Mapping | pd.Series):
         if np.shape(truth) != problems.shape or not problems.equals(pd.RangeIndex(len(problems))):
             raise InputError("give the known answers by problem, as a dict or a Series")
         truth = dict(enumerate(truth))
     return pd.Series(truth, dtype=object).dropna()
+
+
+def _check_case(unmatched: pd.Index, problems: pd.Index) -> None:
+    """Refuse a problem that has reports under another letter case, or its answer would be lost."""
+    if not len(unmatched) or problems.dtype.kind != "O":
+        return
+    spelt = {fold(str(name)): name for name in problems}
+    slips = [name for name in unmatched if fold(str(name)) in spelt][:MAX_LISTED]
+    if slips:
+        shown = ", ".join(f"{name!r} for {spelt[fold(str(name))]!r}" for name in slips)
+        raise InputError(f"truth has {shown}; spell the problems as the reports do")
 
 
 def _no_hypothesis(strange: list[str], hypotheses: list[str]) -> InputError:

@@ -69,7 +69,8 @@ def _stated(table: Table, by: Hashable, voted: list[str]) -> Roles:
     names = [name for name in (problem, source, *voted) if name is not None]
     lost = [name for name in names if len(matches(name, table.header)) != 1]
     if len(lost) > 1 or (len(voted) > 1 and set(lost) & set(voted)):
-        shown = " or ".join(nearest(name, table.header) for name in lost)
+        unused = [title for title in table.header if title not in names]
+        shown = " or ".join(nearest(name, unused) for name in lost)
         raise table.error(f"no column is named {shown}; the columns are {quoted(table.header)}")
     roles = Roles(
         None if problem is None else table.find(problem, "by"),
