@@ -30,12 +30,9 @@ def attribute(amounts: Amounts, column: int, labels: np.ndarray) -> pd.DataFrame
     table = amounts.table
     name, cells = table.header[column], table.columns[column]
     some = sample(cells) or sample(cells[cells != ""])
-    figures = sum(map(is_number, some))
-    dated = [bool(DATE.fullmatch(text)) for text in some]
-    if mostly(dated) and not figures:
+    if mostly(map(DATE.fullmatch, some)) and not any(map(is_number, some)):
         return "dates"
-    numeric = 2 * figures >= len(some) or (any(dated) and figures > 0)
-    numbers = _numbers(amounts, column) if numeric else None
+    numbers = _numbers(amounts, column) if _are_numeric(some) else None
     values = _words(cells) if numbers is None else pd.Series(numbers)
     if values.nunique() < 2:
         return "constant" if values.nunique() else "empty"
@@ -46,6 +43,12 @@ def attribute(amounts: Amounts, column: int, labels: np.ndarray) -> pd.DataFrame
         cause = f"the amounts are in {quoted(units)}; write them in one unit, as plain numbers"
         raise table.error(cause, column=column)
     return reason
+
+
+def _are_numeric(cells: list[str]) -> bool:
+    """Whether half the cells are numbers, or some are and a spreadsheet made dates of others."""
+    figures = sum(map(is_number, cells))
+    return 2 * figures >= len(cells) or (figures > 0 and any(map(DATE.fullmatch, cells)))
 
 
 def _words(cells: np.ndarray) -> pd.Series:

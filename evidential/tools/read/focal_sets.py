@@ -20,10 +20,10 @@ def focal_sets(
     """
     declared = _declared(frame)
     members = _members(table, declared, massless)
-    complete = any(name in declared for names in members for name in names)
+    complete = not _named(members).isdisjoint(declared)
     if complete:
         members = [_within(names, declared) for names in members]
-    others = sorted({name for names in members for name in names} - set(declared))
+    others = sorted(_named(members) - set(declared))
     hypotheses = (*declared, *others)
     doubts = _doubts(table, declared, hypotheses, members, massless)
     if complete:
@@ -33,8 +33,16 @@ def focal_sets(
     if len(hypotheses) < 2:
         only = f"only {hypotheses[0]!r}" if hypotheses else "no hypothesis"
         raise table.error(f"the frame has {only}; declare the others with {option('frame')}")
+    return hypotheses, _masks(members, hypotheses)
+
+
+def _named(members: list[list[str]]) -> set[str]:
+    return {name for names in members for name in names}
+
+
+def _masks(members: list[list[str]], hypotheses: tuple[str, ...]) -> list[int]:
     bits = {name: 1 << position for position, name in enumerate(hypotheses)}
-    return hypotheses, [sum(map(bits.__getitem__, set(names or hypotheses))) for names in members]
+    return [sum(bits[name] for name in set(names or hypotheses)) for names in members]
 
 
 def _declared(frame: Names) -> list[str]:
@@ -115,16 +123,26 @@ def _refusal(
 ) -> InputError:
     """One error for all the doubts, with the options that settle them one way or the other."""
     causes = [f"{name!r} {doubt.cause}" for name, doubt in doubts.items()][:MAX_LISTED]
-    columns = [j for j, names in enumerate(members) if not doubts.keys().isdisjoint(names)]
-    idle = {name: j for j in massless for name in doubts if members[j] == [name]}
-    idle = {name: j for name, j in idle.items() if not doubts[name].parts}
-    settled = []
-    if idle:
-        settled.append(table.leave_out([table.header[j] for j in idle.values()]))
+    first = next(j for j, names in enumerate(members) if not doubts.keys().isdisjoint(names))
+    alone = {members[j][0]: table.header[j] for j in massless if len(members[j]) == 1}
+    remedies = ["; ".join(causes)]
+    if options := _as_no_hypotheses(table, doubts, hypotheses, alone):
+        remedies.append(f"give {' and '.join(options)}")
+    remedies.append(f"if each is a hypothesis, give {option('frame', list(hypotheses))}")
+    return table.error(", or ".join(remedies), column=first)
+
+
+def _as_no_hypotheses(
+    table: Table, doubts: dict[str, Doubt], hypotheses: tuple[str, ...], massless: dict[str, str]
+) -> list[str]:
+    """The options that drop the doubted names that have no mass, and make sets of the others.
+
+    `massless` has the headings of the columns without mass, by the one name in each.
+    """
+    idle = [name for name, doubt in doubts.items() if name in massless and not doubt.parts]
+    options = [table.leave_out([massless[name] for name in idle])] if idle else []
     sets = [doubt.parts for name, doubt in doubts.items() if name not in idle]
     if sets and None not in sets:
-        named = {*hypotheses, *(part for parts in sets for part in parts or ())}
-        settled.append(option("frame", sorted(named - doubts.keys())))
-    remedies = [f"give {' and '.join(settled)}"] if settled else []
-    remedies.append(f"if each is a hypothesis, give {option('frame', list(hypotheses))}")
-    return table.error(", or ".join(["; ".join(causes), *remedies]), column=columns[0])
+        frame = set(hypotheses).union(*filter(None, sets)) - doubts.keys()
+        options.append(option("frame", sorted(frame)))
+    return options

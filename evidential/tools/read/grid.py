@@ -9,7 +9,6 @@ import numpy as np
 from evidential.errors import InputError
 from evidential.tools.advice import MAX_LISTED, closest, nearest, option, quoted
 from evidential.tools.read.cells import cell_text, fold, matches, texts
-from evidential.tools.read.options import listed
 
 MAX_QUOTED = 80  # characters of a cell in a message
 
@@ -95,7 +94,8 @@ class Table:
         if not self.keep:
             return False
         kept = list(map(fold, self.keep))
-        return fold(name) in kept or listed(fold(name)) == kept  # one name may hold commas
+        whole = ",".join(kept)  # one name may hold commas
+        return fold(name) in kept or fold(name).replace(", ", ",") == whole
 
     def find(self, name: object, setting: str = "") -> int:
         """The position of the column that the option `setting` names, in any letter case."""

@@ -53,6 +53,11 @@ def setting_in(cells: list[str], is_value: IsValue, weight_row: str) -> str:
     for word in filled:
         if _setting_named(word, weight_row) and not is_value(word):
             return word
+    return _directions_in(filled, is_value)
+
+
+def _directions_in(filled: list[str], is_value: IsValue) -> str:
+    """A name for a row that holds directions and no values, or ""."""
     directions = [cell for cell in filled if is_direction(cell)]
     words = [cell for cell in filled if not is_direction(cell)]
     if not directions or any(map(is_value, words)):
