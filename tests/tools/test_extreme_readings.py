@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import evidential as ev
+from evidential.tools.classify.ranges import Ranges
 
 FEVERS = np.array([38.5, 39.8, 40, 41, 45])
 
@@ -77,9 +78,17 @@ def test_several_readings_beyond_one_class_are_its_worst_case(noise):
     pulse, pressure = rng.normal(70 + 35 * y, 8), rng.normal(120 - 25 * y, 8)
     model = fitted(np.c_[fever, pulse, pressure], y, noise)
     assert model.predict(cases([[41, 160, 55]], noise)).all()
-    fahrenheit, both_ways, per_second = [105.8, 160, 55], [41, 160, 190], [34, 1.2, 190]
-    for row in fahrenheit, both_ways, per_second:
+    fahrenheit, both_ways, in_kilopascals = [105.8, 160, 55], [41, 160, 190], [41, 160, 12]
+    for row in fahrenheit, both_ways, in_kilopascals:
         assert model.explain([*row, *[0] * noise]).unfamiliar
+
+
+@pytest.mark.parametrize(
+    ("reading", "unfamiliar"), [(370, False), (380, True), (51, False), (49, True)]
+)
+def test_an_extreme_case_is_within_reach_and_not_shrunk_to_half(reading, unfamiliar):
+    ranges = Ranges(np.linspace([100, 100], [200, 200], 101), np.arange(101) // 51)
+    assert ranges.unfamiliar(np.array([[reading, reading]])).tolist() == [unfamiliar]
 
 
 def test_a_wild_reading_counts_unless_its_row_objects_even_mildly():

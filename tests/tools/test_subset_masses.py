@@ -9,6 +9,7 @@ from scipy.special import logsumexp, softmax
 from evidential.tools.classify.calibration import Calibration
 from evidential.tools.classify.discriminants import Discriminant
 from evidential.tools.classify.folds import inner_folds
+from evidential.tools.classify.screen import Screen
 from evidential.tools.classify.subsets import SubsetMasses, count_groves
 from evidential.tools.classify.trees import FINEST, grow, tickets_by_merit
 
@@ -73,6 +74,23 @@ def test_a_reading_in_range_is_set_aside_when_the_others_contradict_it():
         SubsetMasses().fit(X, y).atypical(np.array([[0, 0, 3, 0.0], [3, 3, 3, 3], [9, 9, 9, 9]]))
     )
     assert np.argwhere(marks).tolist() == [[0, 2]]
+
+
+def test_a_reading_is_drawn_in_to_the_range_or_if_wild_to_the_edge():
+    column = np.arange(202, dtype=np.float32)[:, None]  # The upper class has 101 to 201.
+    y = np.arange(202) // 101
+    screen = Screen(Discriminant.fit(column, y).pooled(), column, y)
+    given = np.array([[200], [380], [390]], np.float32)
+    assert screen(given).ravel().tolist() == [200, 201, 196]
+    assert screen.within_edges(given).ravel().tolist() == [196] * 3
+
+
+def test_only_an_attribute_with_ten_values_or_fewer_holds_codes():
+    X = (np.arange(110)[:, None] % [10, 11]).astype(np.float32)
+    y = np.arange(110) % 2
+    codes = Screen(Discriminant.fit(X, y).pooled(), X, y).codes
+    assert codes[:, 0].tolist() == list(range(10))
+    assert np.isnan(codes[:, 1]).all()
 
 
 def test_a_source_reads_only_the_columns_that_it_names():

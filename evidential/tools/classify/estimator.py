@@ -203,8 +203,8 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
             row = np.atleast_2d(row)
             if named is not None and row.shape[1] == len(named):
                 row = pd.DataFrame(row, columns=named)
-        if len(row) != 1:
-            raise InputError(f"explain takes one row, and there are {len(row):,}")
+        if (count := np.shape(row)[0]) != 1:
+            raise InputError(f"explain takes one row, and there are {count:,}")
         return self._rows(row)
 
 

@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,17 @@ from sklearn.model_selection import StratifiedKFold
 
 from evidential.errors import InputError
 
+SEEDS = 2**32  # scikit-learn takes no greater seed
 INNER_FOLDS = 5
 HELD_OUT = 2000  # Inner folds are drawn until about this many rows are held out: bounds time.
 BY_CHANCE = 0.05  # Equal rows are copies if a row has a lower chance than this of a twin by luck.
+
+
+def check_whole(least: int, **options: object) -> None:
+    """Refuse each option of a cross-validation that is not a whole number from `least` up."""
+    for name, value in options.items():
+        if not (isinstance(value, Integral) and least <= int(value) < SEEDS):
+            raise InputError(f"{name} must be a whole number from {least} up, not {value!r}")
 
 
 def canonical(X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -27,7 +36,12 @@ def assign_folds(
     X: np.ndarray, y: np.ndarray, subjects: np.ndarray | None, folds: int, seed: int
 ) -> np.ndarray:
     """Each row's fold, stratified by y. A subject's rows share a fold, and so do a row's copies."""
-    _, first, group = np.unique(groups(X, y, subjects), return_index=True, return_inverse=True)
+    return deal(groups(X, y, subjects), y, folds, seed)
+
+
+def deal(group: np.ndarray, y: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each row's fold, when whole groups are dealt out by the class of their first row."""
+    _, first, group = np.unique(group, return_index=True, return_inverse=True)
     count = min(folds, np.bincount(y[first]).max())
     if count < 2:
         raise InputError("every class is one subject, or copies of one row; none can be held out")

@@ -31,7 +31,8 @@ def attribute_subsets(attributes: int) -> np.ndarray:
     """
     if attributes == 1:
         return np.ones((SOURCES, 1), bool)
-    rng, subsets = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    subsets: list[np.ndarray] = []
     while len(subsets) < SOURCES:
         part = rng.permutation(attributes) % PARTS
         subsets += [part != left_out for left_out in range(PARTS + 1)]  # The last leaves none out.

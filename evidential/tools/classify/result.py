@@ -1,9 +1,7 @@
 """`classify`: the fusion methods side by side on a labelled table, by cross-validation."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import pandas as pd
@@ -16,11 +14,11 @@ from sklearn.preprocessing import StandardScaler
 from tqdm import tqdm
 
 from evidential.compendium.style import PALETTE
-from evidential.errors import InputError
 from evidential.fusion.rules import METHODS
 from evidential.tools.classify.estimator import EvidentialClassifier
-from evidential.tools.classify.folds import assign_folds, canonical
+from evidential.tools.classify.folds import assign_folds, canonical, check_whole
 from evidential.tools.read.labelled import Labelled, read_labelled
+from evidential.tools.read.options import Reading
 from evidential.tools.read.table import Source
 from evidential.tools.show.figures import figure, plain
 from evidential.tools.show.report import Report
@@ -85,7 +83,7 @@ class Classification(Report):
         by_class = self.classes[["rows", "cluster", "random forest"]]
         return {"Methods": self.table, "Share right, by class": by_class}
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         """Plain data, as `--json` prints it."""
         return {
             "read": self.read,
@@ -116,28 +114,25 @@ def classify(
     source: Source,
     target: str,
     *,
-    ignore: Iterable[str] = (),
-    keep: Iterable[str] = (),
     masses: str = "subsets",
     folds: int = 5,
     seed: int = 0,
-    **reading: Any,
+    **reading: Unpack[Reading],
 ) -> Classification:
     """Compare the seven fusion methods, naive Bayes and a forest at predicting column `target`.
 
     Identifiers, dates, free text and copies of the target are left out and listed. `ignore` leaves
     out more, and `keep` overrules that screening. `masses` is `EvidentialClassifier`'s, and
-    `reading` holds the other options of `read_table`.
+    `reading` holds those two and the other options of `read_table`.
 
     >>> flowers = pd.DataFrame({"id": range(8), "width": [1.2, 1, 1.1, 1.3, 5, 5.3, 5.1, 5.2]})
     >>> result = classify(flowers.assign(kind=list("aaaabbbb")), "kind", folds=2)
     >>> result.notes[0], result.table["accuracy"].to_dict()["cluster"]
     ("Left out 'id': named as an identifier.", 1.0)
     """
-    for name, value, least in ("folds", folds, 2), ("seed", seed, 0):
-        if not (isinstance(value, Integral) and least <= value < 2**32):
-            raise InputError(f"{name} must be a whole number from {least} up, not {value!r}")
-    data = read_labelled(source, target, ignore=ignore, keep=keep, **reading)
+    check_whole(2, folds=folds)
+    check_whole(0, seed=seed)
+    data = read_labelled(source, target, **reading)
     order, X = canonical(data.attributes.to_numpy(), data.labels)
     y, classes = pd.factorize(data.labels[order])
     subjects = None if data.subjects is None else data.subjects.to_numpy()[order]

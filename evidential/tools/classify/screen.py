@@ -83,6 +83,8 @@ class Screen:
 
     def _unopposed(self, marked: np.ndarray, values: np.ndarray, kept: np.ndarray) -> np.ndarray:
         """True for each marked value to which the kept readings of its row do not object."""
+        if not marked.any():
+            return marked
         rows, columns = np.nonzero(marked)
         own = columns[:, None] == np.arange(marked.shape[1])  # one line for each marked value
         alone = self.densities.surprise(np.where(own, values[rows], np.nan))
@@ -117,7 +119,7 @@ def highest_quantile(values: np.ndarray, y: np.ndarray, share: float) -> np.ndar
 
 
 def _edges(modelled: np.ndarray, y: np.ndarray, codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each attribute's least and greatest reading within the bulk of some class, or among its codes."""
+    """Each attribute's least and greatest reading that is in a class's bulk, or is a code."""
     low = np.fmin(-highest_quantile(-modelled, y, EDGE), np.fmin.reduce(codes))
     high = np.fmax(highest_quantile(modelled, y, EDGE), np.fmax.reduce(codes))
     return np.fmin(low, high), np.fmax(low, high)  # In classes of two rows they can cross.

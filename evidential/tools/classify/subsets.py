@@ -50,7 +50,7 @@ class SubsetMasses:
         return discount(bayesian, opinions.reliability)
 
     def evidence(self, X: np.ndarray, screen: bool = True) -> Evidence:
-        """Masses (rows, sources, classes + 1) for X; `screen=False` trusts every reading."""
+        """Masses (rows, sources, classes + 1) for X; `screen=False` sets none aside."""
         readings = self.scale_(X)
         if screen:
             readings = self.panel_.screen(readings)
