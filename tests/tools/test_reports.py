@@ -75,6 +75,7 @@ def test_the_cases(shell, case):
         "fuse batch_export.csv --by HITId --names WorkerId",
         "fuse batch_export.csv --by HITId --vote Answer.animal",
         "fuse rater_columns.csv --by photo",
+        "fuse rater_columns.csv --by photo --vote rater1",
     ],
 )
 def test_the_advice_on_the_cases_leads_to_the_answers(shell, command):
@@ -130,6 +131,11 @@ def test_a_column_beside_the_votes_never_costs_the_votes(label):
         fuse_many(table)
     for fused in fuse_many(table, vote="label"), fuse_many(table, ignore="seconds"):
         assert fused.best.tolist() == label[::2] and "Most reliable" not in fused.headline()
+
+
+def test_a_text_s_source_is_not_taken_for_the_annotator():
+    table = export(["glad", "sad"])[0].rename(columns={"title": "source", "who": "annotator"})
+    assert "the source in 'annotator'" in fuse_many(table, by="unit", vote="mood").read
 
 
 def test_words_beside_masses_are_all_named(shell, tmp_path):
@@ -202,6 +208,7 @@ def test_labels_that_look_ticked_can_be_kept():
     assert len(read_reports(table, keep=["tags"]).hypotheses) == 3
 
 
+HALVES = pd.DataFrame([[0.5, 0.5]])
 THREE = pd.DataFrame({"day": ["mon", "mon", "tue", "tue"], "who": [*"xyxy"], "vote": [*"aaab"]})
 
 
@@ -211,6 +218,11 @@ THREE = pd.DataFrame({"day": ["mon", "mon", "tue", "tue"], "who": [*"xyxy"], "vo
         (votes("a", ["a", "b"]), {}, "row 2, column 'tags': the cell holds a list"),
         (votes("a", {"a"}), {"vote": "tags"}, "holds a list"),
         (votes("a", np.ones(2)), {}, "holds a list"),
+        (votes('["a", "b"]', '["c"]'), {}, "several labels"),
+        (THREE, {"truth": {"mon": ["a"]}}, "a list for problem mon"),
+        ({"x": HALVES, "y": HALVES.set_axis(["0"])}, {}, "problems 0, '0' differ only in type"),
+        ({"x": HALVES, "y": HALVES.rename(columns=str)}, {}, "columns 0, 1, '0', '1' differ"),
+        ({1: HALVES, "1": HALVES}, {}, "sources 1, '1' differ only in type"),
         (votes("a", ("a", "b")), {}, "several labels"),
         (votes(1, "1", 2, "2"), {}, "labels 1, '1', 2, '2' differ only in type"),
         (votes("cat", "Cat", "dog", "dog."), {}, "'Cat' differs from 'cat', and 'dog.' differs"),

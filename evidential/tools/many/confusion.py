@@ -50,7 +50,7 @@ def fit(log: Log, weight: Array, belief: Array, known: Integers) -> Model:
         before = _with_known(belief, known) if aided else belief
         counts = log.by_entry @ before
         totals, right = log.by_source @ counts, _right(log, counts)
-        trust = _trust(np.sum(right - seen / k), lead @ seen)
+        trust = _trust(np.sum(right - seen / k), float(lead @ seen))
         usual = np.minimum(1 / k + trust * lead, MOST_USUAL)
         if turn < EARLY_ROUNDS:
             alike = pull(right**2 / usual + (seen - right) ** 2 / (1 - usual), seen, 2)

@@ -45,10 +45,14 @@ def _by_problem(truth: Truth, problems: pd.Index, hypotheses: pd.Index) -> pd.Se
     if isinstance(truth, str | PathLike | pd.DataFrame):
         truth = read_truth(truth, problems, hypotheses)
     elif not isinstance(truth, Mapping | pd.Series):
-        if np.shape(truth) != problems.shape or not problems.equals(pd.RangeIndex(len(problems))):
+        shape = np.array(truth, dtype=object).shape
+        if shape != problems.shape or not problems.equals(pd.RangeIndex(len(problems))):
             raise InputError("give the known answers by problem, as a dict or a Series")
         truth = dict(enumerate(truth))
-    return pd.Series(truth, dtype=object).dropna()
+    answers = pd.Series(truth, dtype=object).dropna()
+    if lists := [name for name, answer in answers.items() if not isinstance(answer, Hashable)]:
+        raise InputError(f"truth gives a list for problem {listing(lists)}; give each one answer")
+    return answers
 
 
 def _check_case(unmatched: pd.Index, problems: pd.Index) -> None:

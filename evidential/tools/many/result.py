@@ -57,10 +57,13 @@ class Fusions(Report):
         return [cluster for cluster in self.clusters if len(cluster) > 1]
 
     def _misses(self) -> list[str]:
-        """A line for each of the worst blind spots."""
-        lines = [_in_words(spot) for spot in self.blind_spots[:MAX_LINES]]
+        """A line for the worst blind spot of each of a few sources."""
+        worst: dict[Hashable, BlindSpot] = {}
+        for spot in self.blind_spots:
+            worst.setdefault(spot.source, spot)
+        lines = [_in_words(spot) for spot in list(worst.values())[:MAX_LINES]]
         if more := len(self.blind_spots) - len(lines):
-            lines.append(f"The field blind_spots lists {more:,} more.")
+            lines.append(f"The field blind_spots lists {more:,} more such misses.")
         return lines
 
     def _extremes(self) -> list[str]:

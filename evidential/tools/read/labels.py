@@ -7,6 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from evidential.tools.advice import MAX_LISTED
+from evidential.tools.read.cells import cell_text
+
 BLANK = -1  # the code of a row without a label
 _FEW = 256  # names to make room for at first; room for every row takes longer
 
@@ -49,12 +52,23 @@ class Labels(NamedTuple):
         return type(self)(places[self.codes], self.names[order]), places
 
 
+def mixed_types(names: pd.Index) -> str:
+    """What is wrong with names such as 1 and "1", which differ only in type; else no text."""
+    if names.dtype != object:
+        return ""
+    twins = names[pd.Index(map(cell_text, names)).duplicated(keep=False)][:MAX_LISTED]
+    if not len(twins):
+        return ""
+    shown = ", ".join(map(repr, twins.tolist()))
+    return f"{shown} differ only in type; give them one type, as astype(str) does"
+
+
 def positions(values: Sequence[Hashable], names: pd.Index) -> NDArray[np.intp]:
     """Where each value is among the names, by its text if need be, as from a file; else -1."""
     found = names.astype(object).get_indexer(pd.Index(values, dtype=object, tupleize_cols=False))
     if len(lost := np.flatnonzero(found < 0)):
         by_text = {str(name): place for place, name in enumerate(names)}
-        for i in lost:
+        for i in lost.tolist():
             text = str(values[i])
             found[i] = by_text.get(text, by_text.get(text.removesuffix(".0"), -1))
     return found

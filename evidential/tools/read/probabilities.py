@@ -7,7 +7,7 @@ import pandas as pd
 
 from evidential.errors import InputError
 from evidential.tools.advice import counted, option, quoted
-from evidential.tools.read.labels import Labels
+from evidential.tools.read.labels import Labels, mixed_types
 from evidential.tools.read.precision import SUM_TOLERANCE
 from evidential.tools.read.reports import Reports
 from evidential.tools.show.text import listing
@@ -23,6 +23,7 @@ def read_probabilities(tables: Tables, frame: Sequence[Hashable] = ()) -> Report
     source = np.repeat(np.arange(len(each)), [len(table) for table in each.values()])
     sources = pd.Index(list(each), tupleize_cols=False)
     hypotheses = pd.Index(list(dict.fromkeys([*frame, *long])), tupleize_cols=False)
+    _check_names(problems.names, sources, hypotheses)
 
     filled = long.notna().any(axis=1).to_numpy()
     problem, source = problems.codes[filled], source[filled]
@@ -44,6 +45,13 @@ def read_probabilities(tables: Tables, frame: Sequence[Hashable] = ()) -> Report
         read=f"{read} of probabilities.",
         graded=True,
     )
+
+
+def _check_names(problems: pd.Index, sources: pd.Index, hypotheses: pd.Index) -> None:
+    """Refuse tables that write one problem or hypothesis in two ways."""
+    for kind, names in {"problems": problems, "sources": sources, "columns": hypotheses}.items():
+        if cause := mixed_types(names):
+            raise InputError(f"the {kind} {cause}")
 
 
 def _frames(tables: Tables, frame: Sequence[Hashable]) -> dict[Hashable, pd.DataFrame]:

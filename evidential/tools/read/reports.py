@@ -117,7 +117,7 @@ def _keys(
 ) -> tuple[Labels, Labels]:
     """The problem and the source of each report. `cast` marks the cells that hold one, by row."""
     each = max(len(roles.votes), 1)
-    reporting = cast.reshape(-1, each).any(axis=1) if each > 1 else cast
+    reporting = np.asarray(cast.reshape(-1, each).any(axis=1)) if each > 1 else cast
     if roles.problem is None:
         problems = Labels.of(table.row_numbers if table.index is None else table.index)
     else:

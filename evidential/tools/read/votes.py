@@ -11,7 +11,7 @@ from evidential.errors import InputError
 from evidential.tools.advice import MAX_LISTED, either, quoted
 from evidential.tools.read.cells import cell_text, objects, spelling, texts, tidy
 from evidential.tools.read.grid import Table
-from evidential.tools.read.labels import BLANK, Labels
+from evidential.tools.read.labels import BLANK, Labels, mixed_types
 
 _PLAIN = re.compile(r"(?i)^(?:(\d+)\.0|\?|#?n/a|nan|null)$")  # 7.0 is 7, and the others are empty
 _SEPARATOR = re.compile(r"[,;|/+&\n\t，；、]| and | or |['\"] ['\"]")  # of several labels in a cell
@@ -31,8 +31,8 @@ def labels_of(table: Table, columns: Sequence[int]) -> Labels:
         cause = "the cell holds a list, and not one label; give each label a row of its own"
         raise _error(table, columns, f"{cause}, as table.explode does", np.argmax(lists)) from None
     labels = _without_blank(labels)
-    if labels.names.dtype == object:
-        _check_types(table, columns, labels)
+    if cause := mixed_types(labels.names):
+        raise table.error(f"the labels {cause}", column=columns[0] if len(columns) == 1 else None)
     return labels
 
 
@@ -58,7 +58,7 @@ def check_spelling(table: Table, columns: Sequence[int], labels: Labels) -> None
 def check_one_each(table: Table, columns: Sequence[int], votes: Labels) -> None:
     """Refuse a vote that lists several labels, which would else become a hypothesis of its own.
 
-    It shows by a separator beside a part that another vote has too, or by words that all are votes.
+    It is written as a list, or has a part that another vote has too, or its words all are votes.
     """
     if votes.names.dtype.kind != "O" or _kept(table, columns):
         return
@@ -68,7 +68,8 @@ def check_one_each(table: Table, columns: Sequence[int], votes: Labels) -> None:
     several = {}
     for code, (text, some) in enumerate(zip(written, parts, strict=True)):
         words = text.strip(_WRAPPING).split()
-        separated = len(some) > 1 and any(uses[part] > 1 for part in some)
+        listed = text.startswith(("['", '["'))
+        separated = len(some) > 1 and (listed or any(uses[part] > 1 for part in some))
         spaced = len(words) > 1 and all(uses[word] for word in words)
         if (separated or spaced) and not table.keeps(text):
             several[code] = text
@@ -106,15 +107,6 @@ def _without_blank(labels: Labels) -> Labels:
     codes, empty = labels.codes, labels.names.get_loc("")
     codes = np.where(codes == empty, BLANK, codes - (codes > empty))
     return Labels(codes, labels.names.delete(empty).infer_objects())
-
-
-def _check_types(table: Table, columns: Sequence[int], labels: Labels) -> None:
-    """Refuse labels such as 1 and "1", which differ only in their type."""
-    written = pd.Index(map(cell_text, labels.names))
-    if len(twins := np.flatnonzero(written.duplicated(keep=False))):
-        shown = ", ".join(repr(name) for name in labels.names[twins[:MAX_LISTED]].tolist())
-        cause = f"the labels {shown} differ only in type; give them one type, as astype(str) does"
-        raise _error(table, columns, cause, np.argmax(labels.codes == twins[-1]))
 
 
 def _kept(table: Table, columns: Sequence[int]) -> bool:
