@@ -163,7 +163,9 @@ def test_random_honest_tables_are_rarely_refused_and_never_cut():
     assert refused <= 2
 
 
-@pytest.mark.parametrize("row", ["Typ,-1,-1,1", "Typ,-1.0,-1.0,1.0", "Sens,-,-,+", "方向,min,min,max"])
+@pytest.mark.parametrize(
+    "row", ["Typ,-1,-1,1", "Typ,-1.0,-1.0,1.0", "Sens,-,-,+", "方向,min,min,max"]
+)
 def test_directions_are_known_by_their_cells(saved, row):
     problem = read_alternatives(saved(f"{HEAD} / {BODY} / {row}"))
     assert problem.names == FOUR and problem.cost.tolist() == [True, True, False]
