@@ -18,6 +18,7 @@ from evidential.core.evidence import Evidence, pignistic
 from evidential.errors import InputError, LimitError, TotalConflictError
 from evidential.fusion.cluster import MAX_HYPOTHESES, MAX_SIMPLE_HYPOTHESES
 from evidential.fusion.rules import combine
+from evidential.tools.advice import option
 from evidential.tools.classify.calibration import Calibration
 from evidential.tools.classify.explanation import Explanation, source_name
 from evidential.tools.classify.folds import inner_folds
@@ -87,9 +88,12 @@ class EvidentialClassifier(ClassifierMixin, BaseEstimator):
         if count < 2:
             raise InputError("y has only one class; a classifier needs at least two")
         if count > (limit := MAX_CLASSES[self.masses]):
-            able = [f"masses={name!r} takes {n}" for name, n in MAX_CLASSES.items() if n >= count]
+            able = [
+                f"{option('masses', m)} takes {n}" for m, n in MAX_CLASSES.items() if n >= count
+            ]
+            chosen = option("masses", self.masses)
             raise LimitError(
-                f"masses={self.masses!r} takes at most {limit} classes, and there are {count:,}; "
+                f"{chosen} takes at most {limit} classes, and there are {count:,}; "
                 + (able[0] if able else "merge classes, or wrap the model in OneVsRestClassifier")
             )
 
