@@ -127,6 +127,7 @@ def test_a_row_or_column_that_is_no_data_is_named(saved, text, suspect):
         f"{HEAD} / {BODY} / Ramsch,-1,-1,-1",
         "n,a,b / A,1234,5671 / B,0,0 / C,1234,5671 / D,77,913",
         "n,a,b" + "".join(f" / {name},0.3333333333,7" for name in "ABCD"),
+        "n,a,b,c / Qa,39,41,37" + "".join(f" / Q{'x' * i},0,0,0" for i in range(99)),
         "n,profit / A,50 / B,20 / C,-1",
         "n,a,b / A,100,80 / B,70,95 / Top,100,95 / Low,10,20",
         "Land,2022,2023,2024 / A,2100,1900,2050 / B,1800,2300,2010",

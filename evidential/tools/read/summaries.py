@@ -91,7 +91,7 @@ class _Body:
 
     def ways(self, cells: np.ndarray, matching: np.ndarray) -> float:
         """In how many ways the matching cells could be filled, but for common values."""
-        common = ((self.some == cells).sum(axis=0) > 1) | (cells == self.greatest)
+        common = ((self.some == cells).mean(axis=0) > 1 / 2) | (cells == self.greatest)
         return self.room(cells, self._once(cells, matching & ~common))
 
     def room(self, cells: np.ndarray, columns: np.ndarray) -> float:
@@ -171,7 +171,8 @@ def _sums_of_runs(values: np.ndarray) -> dict[int, range]:
     # If a row sums up a run, this is what `before` is at the run's far edge.
     above, below = before[row] - cells[row], before[row + 1] + cells[row]
     expected = np.where((edge < row)[..., None], above, below)
-    equal = abs(expected - before) < NOISE * abs(cells[row])  # (rows, edges, columns)
+    expected -= before  # in place, as the array is large
+    equal = np.abs(expected, out=expected) < NOISE * abs(cells[row])  # (rows, edges, columns)
     found = (2 * equal.sum(axis=2) > cells.shape[1]) & ((edge < row - 1) | (edge > row + 2))
     runs = {}
     for total in np.flatnonzero(found.any(axis=1)).tolist():
