@@ -1,5 +1,6 @@
 """Sources of evidence: one row a source, one column a focal set such as A|C or {A, C}."""
 
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -54,7 +55,7 @@ def read_sources(
 ) -> SourceTable:
     """Read a path, a DataFrame, a list of mass functions, or a dict of them by name."""
     typed = False
-    if not isinstance(source, str) and isinstance(source, Sequence | Mapping):
+    if not isinstance(source, str | os.PathLike | pd.DataFrame | Table):
         source, typed = _from_dicts(source), True
     whole = read_table(source, **reading)
     with blaming_the_header(whole):
@@ -73,6 +74,9 @@ def read_sources(
 
 
 def _from_dicts(source: MassFunctions) -> Table:
+    if not isinstance(source, Sequence | Mapping):
+        kinds = "the path of a file, a DataFrame or mass functions"
+        raise InputError(f"expected {kinds}, not {type(source).__name__}")
     rows = source if isinstance(source, Mapping) else {f"m{i}": m for i, m in enumerate(source, 1)}
     if not rows or not all(hasattr(masses, "items") for masses in rows.values()):
         raise InputError("there are no sources; give a list of mass functions such as [{'A': 1}]")
