@@ -16,9 +16,12 @@ REPEATS =
 SEED =
 BENCHMARKS = fusion many ranking classifier
 
-# Two notebooks at a time: while one starts up or draws, the other has the cores.
+# Two notebooks at a time, each with half the cores: more workers than that only cost their start.
 ifeq ($(filter-out all,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j2
+HALF := $(shell echo $$(( ($$(getconf _NPROCESSORS_ONLN) + 1) / 2 )))
+export LOKY_MAX_CPU_COUNT ?= $(HALF)
+export NUMBA_NUM_THREADS ?= $(HALF)
 endif
 
 export PYTHONPATH := $(CURDIR)

@@ -161,26 +161,26 @@ def _one_against_rest(w: _Work, counts: Array, scale: float, new: int) -> float:
 def _score(w: _Work, k: int, separation: float, spread: float, s: Constants) -> None:
     """Eq. 35 for strategy k, as a logarithm for each unit of mu + lambda unless it underflows."""
     separation, spread = max(separation, s.least_separation), max(spread, s.least_spread)
-    if s.underflow:
-        w.totals[_SCORES, k] = separation**s.mu / spread**s.lam
-        return
     at_0, at_1 = -math.log(spread), math.log(separation)
     w.totals[_AT_0, k], w.totals[_AT_1, k] = at_0, at_1
-    w.totals[_SCORES, k] = (s.mu * at_1 + s.lam * at_0) / (s.mu + s.lam)
+    if s.underflow:
+        w.totals[_SCORES, k] = separation**s.mu / spread**s.lam
+    else:
+        w.totals[_SCORES, k] = (s.mu * at_1 + s.lam * at_0) / (s.mu + s.lam)
 
 
 @_helper
-def _narrow(w: _Work, chosen: int, clusters: int, tie: float) -> None:
+def _narrow(w: _Work, chosen: int, clusters: int, s: Constants) -> None:
     """Cut the span down to where the chosen strategy stays clearly ahead of every other."""
     for k in range(clusters + 1):
         lead = w.totals[_AT_0, chosen] - w.totals[_AT_0, k]
         slope = w.totals[_AT_1, chosen] - w.totals[_AT_1, k] - lead
-        if abs(lead) + abs(slope) < tie / 4:  # tied everywhere, so the earlier always wins
-            continue
+        if abs(lead) + abs(slope) <= (0.0 if s.underflow else s.tie / 4):
+            continue  # tied everywhere, so the earlier always wins
         if slope > 0:
-            w.span[0] = max(w.span[0], (2 * tie - lead) / slope)
+            w.span[0] = max(w.span[0], (2 * s.tie - lead) / slope)
         elif slope < 0:
-            w.span[1] = min(w.span[1], (2 * tie - lead) / slope)
+            w.span[1] = min(w.span[1], (2 * s.tie - lead) / slope)
 
 
 @njit(forceinline=True, **_BARE)
@@ -300,7 +300,7 @@ def _assign(w: _Work, f: Fractal, s: Constants, bjs: Array, order: Integers) -> 
             k = int(links[0] > s.tau)
         else:
             k = _best_strategy(w, f.counts, s, new, clusters, top)
-            _narrow(w, k, clusters, s.tie)
+            _narrow(w, k, clusters, s)
         w.labels[new], clusters = k, max(clusters, k + 1)
         w.sizes[k] += 1
         w.totals[_PAIRS, k] += links[k]

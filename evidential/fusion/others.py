@@ -89,13 +89,12 @@ def pcr6(sources: list[Mass]) -> Mass:
     sources = _focal(sources)
     _refuse_past_limit(len(sources) * math.prod(float(len(m)) for m in sources), "PCR6")
     fused: Mass = defaultdict(float)
-    for choice in product(*(m.items() for m in sources)):
-        sets, masses = zip(*choice, strict=True)
+    for sets, masses in zip(product(*sources), product(*map(dict.values, sources)), strict=True):
         if common := frozenset.intersection(*sets):
             fused[common] += math.prod(masses)
         else:
             share = math.prod(masses) / sum(masses)
-            for a, mass in choice:
+            for a, mass in zip(sets, masses, strict=True):
                 fused[a] += share * mass
     return dict(fused)
 

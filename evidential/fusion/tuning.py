@@ -13,6 +13,8 @@ from evidential.fusion.cluster import on_arrival, terms
 from evidential.fusion.definitions import ClusterRule
 from evidential.fusion.kernel import Record
 
+SAFE = 40  # up to this sum of the exponents, a reward stays within the range of a float
+
 
 class Tuning:
     """Sources (problems, sources, sets) in the paper's order, and the clusterings met so far."""
@@ -52,7 +54,7 @@ class Tuning:
 
     def credibility(self, rule: ClusterRule) -> Array:
         """Each source's support (Eq. 40) as a share of the total (Eq. 41): (problems, sources)."""
-        if rule.underflow:  # then the size of the exponents changes the clusters too
+        if rule.underflow and rule.mu + rule.lam > SAFE:  # then their size changes the clusters too
             return on_arrival(self.sources, rule, self.divergence)[0]
         places = self._places(rule)
         size, inner, outer = self.met.size[places], self.met.inner[places], self.met.outer[places]

@@ -8,6 +8,7 @@ from reference_evidence import problems, quick
 from evidential.core.evidence import Evidence
 from evidential.experiments.section5.datasets import load
 from evidential.experiments.section5.masses import held_out
+from evidential.experiments.section5.protocols import AS_PUBLISHED
 from evidential.fusion.definitions import ClusterRule
 from evidential.fusion.rules import combine
 from evidential.fusion.tuning import Tuning
@@ -45,6 +46,12 @@ def test_other_open_choices_start_afresh():
     changes = {}, {"decimals": 1}, {"threshold": 0.9}, {"underflow": True}, {"epsilon": 0.1}, {}
     rules = [rule._replace(**change) for change in changes for rule in RULES[:6]]
     assert_like_fresh_runs(held_out(load("Seeds"))[::10], rules)
+
+
+@pytest.mark.parametrize("name", ["Iris", "Wine", "Seeds"])
+def test_plain_powers_of_rounded_distances_get_the_same_weights(name):
+    rules = [AS_PUBLISHED.rule(rule) for rule in RULES]
+    assert_like_fresh_runs(AS_PUBLISHED.masses(load(name)), rules)
 
 
 def test_vacuous_sources_get_no_weight():
