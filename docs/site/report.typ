@@ -22,6 +22,6 @@
 #show par: it => if is-caption(it) or it.body.func() == strong { block(sticky: true, it.body) } else { it }
 #let picture(path) = block(sticky: true, width: 100%, align(center, layout(size => {
   let natural = measure(image(path))
-  image(path, width: natural.width * calc.min(size.width / natural.width, 11cm / natural.height, 0.9))
+  image(path, width: natural.width * calc.min(size.width / natural.width, 16cm / natural.height, 0.9))
 })))
 
