@@ -87,6 +87,8 @@ def on_our_tools():
     clean, faulty = blind.loc["clean accuracy, %"], blind.loc["faulty accuracy, %"]
     yield f"right on {clean['data sets']:.0f} data sets"
     yield f"{clean.ours:.1f}% and {faulty.ours:.1f}% | {clean.theirs:.1f}% and {faulty.theirs:.1f}%"
+    elsewhere = result("ours-ranking-properties")["our default"]["The winner is beaten"]
+    yield f"the winner of `rank` loses in {elsewhere:.1f}%"
     mixed = result("ours-ranking-mixed")
     faults = mixed.loc[["The winner is beaten", "A bargain changes the best of the others"]]
     yield "{:.1f}% and {:.1f}% of tables".format(*faults["our default"])
